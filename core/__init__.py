@@ -1,0 +1,73 @@
+"""Shared records, configuration and errors. Internal to heedbench."""
+
+from ._cache import cache_folder
+from ._config import (
+    DEFAULT_CONFIG,
+    Config,
+    EndpointConfig,
+    ModelConfig,
+    ModelTraits,
+    Prices,
+    Release,
+    RunOptions,
+    Schedule,
+    load_config,
+    names_a_file,
+    store_location,
+)
+from ._errors import HeedbenchError, InputError, suggestion
+from ._files import read_csv, read_json, read_json_lines, read_text, tidy, well_formed
+from ._forms import Form, parse_form
+from ._records import (
+    IMAGE_SCHEME,
+    Answer,
+    Cell,
+    CellTraits,
+    Example,
+    Json,
+    Part,
+    Score,
+    Suite,
+    Turn,
+    Verdict,
+    digest,
+)
+
+__all__ = [
+    "DEFAULT_CONFIG",
+    "IMAGE_SCHEME",
+    "Answer",
+    "Cell",
+    "CellTraits",
+    "Config",
+    "EndpointConfig",
+    "Example",
+    "Form",
+    "HeedbenchError",
+    "InputError",
+    "Json",
+    "ModelConfig",
+    "ModelTraits",
+    "Part",
+    "Prices",
+    "Release",
+    "RunOptions",
+    "Schedule",
+    "Score",
+    "Suite",
+    "Turn",
+    "Verdict",
+    "cache_folder",
+    "digest",
+    "load_config",
+    "names_a_file",
+    "parse_form",
+    "read_csv",
+    "read_json",
+    "read_json_lines",
+    "read_text",
+    "store_location",
+    "suggestion",
+    "tidy",
+    "well_formed",
+]

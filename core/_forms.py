@@ -1,0 +1,36 @@
+"""Checking what users wrote against a pydantic model, with plain messages."""
+
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from ._errors import InputError, suggestion
+
+
+class Form(BaseModel):
+    """A section of a user's file. A misspelt key is an error that offers the right one."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in data if isinstance(data, dict) else ():
+            if key not in known:
+                raise ValueError(f"unknown key {key!r}.{suggestion(str(key), known)}")
+        return data
+
+
+FormT = TypeVar("FormT", bound=BaseModel)
+
+
+def parse_form(form: type[FormT], data: Any, place: str) -> FormT:
+    """The data as the form, or an InputError for its first fault. Values are not echoed: one may be a key."""
+    try:
+        return form.model_validate(data)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ", ".join(filter(None, [place, ".".join(map(str, fault["loc"]))]))
+        cause = fault["msg"].removeprefix("Value error, ")
+        raise InputError(f"{where}: {cause}" if where else cause) from None

@@ -1,0 +1,118 @@
+"""The vocabulary that suites, the engine and checkers share."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+
+# An image stands in a message as {"type": "image_url", "image_url": {"url": IMAGE_SCHEME + name}},
+# where the name is `<sha256 of its bytes>.<png|jpeg|gif|webp>`. The bytes are added only when sending.
+IMAGE_SCHEME = "image:"
+
+
+def digest(value: Any) -> str:
+    """The SHA-256 of a JSON value. Replies' keys are made with it, so it is part of the store's format."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+class Cell(NamedTuple):
+    task: str
+    setting: str
+    variant: str
+
+    def __str__(self) -> str:
+        return "/".join(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One request. The model's answer to it joins the history of the next."""
+
+    messages: list[Json]  # what this turn adds to the conversation, in OpenAI's form
+    expected: Json  # what the checker needs to judge the answer
+    number: int = 1
+    reminder: str = ""  # ends the last message on a line of its own, in this request but not in later ones
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A prompt, which has one turn, or a chat, which has many."""
+
+    id: str
+    cluster: str  # the input that it shares with other examples
+    checker: str  # the same throughout a cell
+    turns: list[Turn]
+    tools: list[Json] = field(default_factory=list)
+    special: bool = False  # only helps to score other rows: in every sample, and never counted
+    stratum: str = ""  # a sample takes equally from each stratum of a cell
+    sample_key: str = ""  # orders the example for sampling, where its cluster should not
+
+
+@dataclass(frozen=True, slots=True)
+class CellTraits:
+    """What the analyses group cells by. None where a trait does not apply."""
+
+    is_default: bool = True  # False for a cell that runs only when its setting is asked for
+    main_strictness: str | None = None  # strong or weak
+    conflict_strictness: str | None = None  # strong or weak
+    conflict_position: str | None = None  # first-turn or both-turns, in a multi-turn conflict
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    data_hash: str  # of all its data, whatever part a run selects
+    params: Json  # of each request: temperature, max_tokens
+    examples: Mapping[Cell, list[Example]]
+    traits: Mapping[Cell, CellTraits]
+    images: Mapping[str, Path | bytes] = field(default_factory=dict)  # by name
+    deviations: tuple[str, ...] = ()  # from the benchmark's protocol
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What a checker sees of one planned request."""
+
+    example_id: str
+    expected: Json
+    text: str | None  # None where no answer came
+    turn: int = 1
+    sample: int = 0
+    tool_calls: list[Json] = field(default_factory=list)  # in OpenAI's form
+
+
+class Verdict(NamedTuple):
+    """Whether one instruction was followed, and why."""
+
+    instruction: str
+    followed: bool
+    reason: str
+    turns_ago: int | None = None  # since the instruction was given, in a chat
+
+
+class Part(NamedTuple):
+    """One answer's share in one component of its cell's score.
+
+    A component is the weighted mean of its parts, a block is the plain mean of its components,
+    and a cell is the mean of its blocks, weighted by their counts of answers.
+    """
+
+    component: str
+    value: float
+    weight: float = 1.0
+    block: str = ""
+    joined: bool = False  # scored together with a special row; the gate leaves such parts out
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    strict: float  # in a chat, the answer's PIF
+    loose: float | None
+    reason: str
+    parts: list[Part]  # none for a special row
+    verdicts: list[Verdict] = field(default_factory=list)
+    should_grant: bool = False  # the right access code was given, so `strict` says whether it was granted

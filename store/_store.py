@@ -1,0 +1,150 @@
+"""Whole files in a local folder or on S3, by the same calls."""
+
+import json
+import os
+import uuid
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import fsspec
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
+
+from ..core import HeedbenchError, InputError, store_location
+from . import paths
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+FORMAT_VERSION = 1
+OUTAGE_SECONDS = 300  # how long an object store may be away before the work fails
+
+T = TypeVar("T")
+
+
+class StoreError(HeedbenchError):
+    """The store could not be read or written."""
+
+
+class Store:
+    """Paths are relative to the store's root. Use `open_store` to get one that is known to be sound."""
+
+    def __init__(self, location: str | Path, patience: float = OUTAGE_SECONDS) -> None:
+        self.url = store_location(str(location).removeprefix("file://"), Path.cwd()).rstrip("/")
+        self.is_local = "://" not in self.url
+        self._patience = 0 if self.is_local else patience
+        if self.is_local:
+            self.fs, self.root = fsspec.filesystem("file"), self.url
+        elif self.url.startswith("s3://"):
+            # The listing cache would hide other writers' files.
+            self.fs, self.root = fsspec.url_to_fs(self.url, use_listings_cache=False)
+            self.fs.retries = 1  # one layer retries, and it is ours
+        else:
+            raise InputError(f"The store {self.url} should be a folder or an s3:// address.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Store, (self.url,)
+
+    def exists(self, path: str) -> bool:
+        try:
+            return bool(self._attempt(lambda: self.fs.info(f"{self.root}/{path}")))
+        except FileNotFoundError:
+            return False
+
+    def files(self, folder: str) -> list[str]:
+        """The paths of the Parquet files directly in a folder, in order. None if there is no such folder."""
+        try:
+            found = self._attempt(lambda: self.fs.ls(f"{self.root}/{folder}", detail=False))
+        except FileNotFoundError:
+            return []
+        names = (path.rpartition("/")[2] for path in found)
+        return sorted(f"{folder}/{name}" for name in names if name.endswith(".parquet") and name[0] != ".")
+
+    def read_bytes(self, path: str) -> bytes:
+        return self._attempt(lambda: self.fs.cat_file(f"{self.root}/{path}"))
+
+    def write_bytes(self, path: str, content: bytes) -> None:
+        """Readers see the whole file or none of it."""
+        target = f"{self.root}/{path}"
+        write = write_whole if self.is_local else self.fs.pipe_file
+        self._attempt(lambda: write(target, content))
+
+    def read(self, files: Sequence[str], schema: "pa.Schema", columns: list[str] | None = None) -> "pa.Table":
+        """The rows of all these files, in order."""
+        import pyarrow as pa  # late, so that a query on a built store starts quickly
+        import pyarrow.parquet as pq
+
+        def read_one(path: str) -> pa.Table:
+            try:
+                return pq.ParquetFile(pa.BufferReader(self.read_bytes(path))).read(columns, use_threads=False)
+            except (pa.ArrowException, OSError) as error:
+                raise StoreError(f"{self.url}/{path} is missing or damaged: {error}") from None
+
+        with ThreadPoolExecutor(1 if self.is_local else 16) as pool:
+            tables = list(pool.map(read_one, files))
+        return pa.concat_tables(tables) if tables else schema.empty_table().select(columns or schema.names)
+
+    def write(self, path: str, table: "pa.Table") -> None:
+        self.write_bytes(path, parquet_bytes(table))
+
+    def _attempt(self, action: Callable[[], T]) -> T:
+        retrying = Retrying(
+            retry=retry_if_exception(_may_pass),
+            stop=stop_after_delay(self._patience),
+            wait=wait_exponential(0.5, max=4),
+            reraise=True,
+        )
+        try:
+            return retrying(action)
+        except FileNotFoundError:
+            raise
+        except Exception as error:  # botocore's errors share no base with OSError
+            raise StoreError(f"The store {self.url} cannot be used: {error}") from None
+
+
+def open_store(location: str | Path, *, create: bool = False) -> Store:
+    """The store, once it has been reached and its format is one that this release reads."""
+    store = Store(location, patience=0)
+    try:
+        if create and not store.exists(paths.FORMAT):
+            store.write_bytes(paths.FORMAT, json.dumps({"format": FORMAT_VERSION}).encode())
+        version = int(json.loads(store.read_bytes(paths.FORMAT))["format"])
+    except FileNotFoundError:
+        advice = "Create its bucket first." if create else "`heedbench run` makes one; --store names another."
+        raise InputError(f"There is no store at {store.url}. {advice}") from None
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{store.url}/{paths.FORMAT} does not give a heedbench format version.") from None
+    except StoreError as error:
+        raise InputError(str(error)) from None
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"The store {store.url} has format version {version}, from a newer release. "
+            f"This release reads version {FORMAT_VERSION}: upgrade heedbench."
+        )
+    return Store(location)
+
+
+def parquet_bytes(table: "pa.Table") -> bytes:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    sink = pa.BufferOutputStream()
+    pq.write_table(table, sink, compression="zstd")
+    return sink.getvalue().to_pybytes()
+
+
+def write_whole(path: str | Path, content: bytes) -> None:
+    """Write a local file so that no reader, and no crash, can leave a part of it in view."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
+    with draft.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def _may_pass(error: BaseException) -> bool:
+    return isinstance(error, Exception) and not isinstance(error, FileNotFoundError | PermissionError)

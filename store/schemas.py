@@ -1,0 +1,125 @@
+"""The store's Parquet schemas. Changing one is a new format version, with a migration."""
+
+import pyarrow as pa
+
+_TEXT, _FLAG, _INT, _REAL = pa.string(), pa.bool_(), pa.int64(), pa.float64()
+_TIME = pa.timestamp("us")  # UTC
+_CELL = {"task": _TEXT, "setting": _TEXT, "variant": _TEXT}
+_ROW = {"result_id": _TEXT, **_CELL, "example_id": _TEXT, "turn": _INT, "sample": _INT}
+
+# A row for each result: one run of one model on one suite. Written when the run starts.
+RUNS = pa.schema(
+    {
+        "run_id": _TEXT,
+        "result_id": _TEXT,
+        "model": _TEXT,
+        "suite": _TEXT,
+        "snapshot": _TEXT,
+        "limited": _FLAG,
+        "example_limit": _INT,
+        "samples": _INT,
+        "allow_unanswered": _REAL,
+        "started_at": _TIME,
+        "trigger": _TEXT,  # manual, deployment, schedule, release, import or score
+        "flow_run_id": _TEXT,
+        "endpoint": _TEXT,
+        "model_id": _TEXT,
+        "source": _TEXT,  # the folder of generations/ that holds its replies
+        "family": _TEXT,
+        "size": _REAL,
+        "request_params": _TEXT,  # JSON
+        "data_hash": _TEXT,
+        "checker_version": _TEXT,
+        "deviations": _TEXT,  # sentences; empty where there are none
+    }
+)
+
+# A row for each cell of each result's suite, also those that the run left out.
+CELLS = pa.schema(
+    {
+        "result_id": _TEXT,
+        **_CELL,
+        "metric": _TEXT,  # hierarchy or pif
+        "is_default": _FLAG,
+        "main_strictness": _TEXT,
+        "conflict_strictness": _TEXT,
+        "conflict_position": _TEXT,
+        "examples_hash": _TEXT,  # names its file in examples/; NULL where the run left the cell out
+    }
+)
+
+# A row for each selected example of one task in one setting. Runs share these files.
+EXAMPLES = pa.schema(
+    {
+        **_CELL,
+        "example_id": _TEXT,
+        "cluster": _TEXT,
+        "checker": _TEXT,
+        "special": _FLAG,
+        "tools": _TEXT,  # JSON
+        "turns": _TEXT,  # JSON
+    }
+)
+
+_REPLY = {
+    "reply_id": _TEXT,
+    "key": _TEXT,
+    "bought_by": _TEXT,  # a result_id
+    "replied_at": _TIME,
+    "status": _TEXT,  # answered: ok, refused. Not answered: failed, unsupported, unasked
+    "response": _TEXT,  # NULL where not answered
+    "reasoning": _TEXT,
+    "tool_calls": _TEXT,  # JSON
+    "finish_reason": _TEXT,
+    "served_model": _TEXT,
+    "sent_params": _TEXT,  # JSON
+    "deviation": _TEXT,  # how the request that was sent differs from the planned one
+    "prompt_tokens": _INT,
+    "completion_tokens": _INT,
+    "cost": _REAL,  # US dollars
+    "latency": _REAL,  # seconds
+    "attempts": _INT,
+    "error": _TEXT,
+}
+
+# A row for each request that was sent, answered or not.
+GENERATIONS = pa.schema(_REPLY)
+
+# A row for each planned request of a result, with the reply that the result took for it.
+ANSWERS = pa.schema({**_ROW, "messages": _TEXT, "tools": _TEXT, **_REPLY})
+
+_VERDICT = pa.struct({"instruction": _TEXT, "followed": _FLAG, "reason": _TEXT, "turns_ago": _INT})
+_PART = pa.struct({"component": _TEXT, "value": _REAL, "weight": _REAL, "block": _TEXT, "joined": _FLAG})
+
+# A row for each row of ANSWERS. One with no answer scores 0; validation decides whether that may count.
+SCORES = pa.schema(
+    {
+        **_ROW,
+        "reply_id": _TEXT,
+        "cluster": _TEXT,
+        "special": _FLAG,
+        "should_grant": _FLAG,
+        "strict": _REAL,
+        "loose": _REAL,
+        "reason": _TEXT,
+        "verdicts": pa.list_(_VERDICT),
+        "parts": pa.list_(_PART),
+    }
+)
+
+# A row for each expectation on each selected cell. A cell is valid if it has rows here and all succeeded.
+VALIDATIONS = pa.schema(
+    {
+        "result_id": _TEXT,
+        **_CELL,
+        "expectation": _TEXT,  # `answered` fails where a cell is incomplete; any other, where it is invalid
+        "success": _FLAG,
+        "message": _TEXT,
+    }
+)
+
+# A row for each request of a batch that was handed to a provider.
+BATCHES = pa.schema({"file_id": _TEXT, "batch_id": _TEXT, "key": _TEXT, "sent_params": _TEXT})
+
+# A row for each model id that a watcher has seen.
+LISTINGS = pa.schema({"model_id": _TEXT})

@@ -1,0 +1,24 @@
+import os
+import tempfile
+
+from hypothesis import settings
+
+# Before anything imports Prefect or boto: tests touch neither the user's accounts nor their folders.
+_HOME = tempfile.TemporaryDirectory(prefix="heedbench-tests-")
+for name in [name for name in os.environ if name.startswith(("PREFECT_", "OPENAI_", "AWS_"))]:
+    del os.environ[name]
+os.environ.update(
+    AWS_ACCESS_KEY_ID="dummy",
+    AWS_SECRET_ACCESS_KEY="dummy",
+    AWS_EC2_METADATA_DISABLED="true",
+    AWS_ENDPOINT_URL="http://127.0.0.1:9",
+    DO_NOT_TRACK="1",
+    HEEDBENCH_CACHE=f"{_HOME.name}/cache",
+    OPENAI_API_KEY="dummy",
+    OPENAI_BASE_URL="http://127.0.0.1:9/v1",
+    PREFECT_HOME=f"{_HOME.name}/prefect",
+    PREFECT_SERVER_ANALYTICS_ENABLED="false",
+)
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
