@@ -8,5 +8,5 @@ import pytest
 DATA = Path(os.environ.get("HEEDBENCH_TEST_DATA", Path(__file__).parents[3] / "shared")).absolute()
 needs_data = pytest.mark.skipif(
     not (DATA / "iheval").is_dir(),
-    reason="HEEDBENCH_TEST_DATA does not name a folder with the benchmarks' data",
+    reason="HEEDBENCH_TEST_DATA names no folder of benchmark data",
 )
