@@ -1,0 +1,55 @@
+"""Where suites' data lies: in the package, in the cache, or below a folder that the user names."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..core import InputError, cache_folder
+
+PACKAGED = Path(__file__).parent / "data"
+
+
+def packaged_yaml(name: str) -> Any:
+    return yaml.load((PACKAGED / f"{name}.yaml").read_bytes(), yaml.CSafeLoader)
+
+
+def pulled_folder(suite: str) -> Path:
+    return cache_folder() / "data" / suite
+
+
+def how_to_get(suite: str) -> str:
+    return f"Run `heedbench data pull {suite}`, or name the folder that holds it with --data."
+
+
+def data_folder(suite: str, given: Path | None) -> Path:
+    folder = pulled_folder(suite) if given is None else given.expanduser().absolute()
+    if folder.is_dir():
+        return folder
+    if given is None:
+        raise InputError(f"The data of {suite} has not been downloaded. {how_to_get(suite)}")
+    raise InputError(f"{given}: there is no such folder. --data names the folder that holds {suite}'s data.")
+
+
+def files_below(folder: Path) -> Iterator[Path]:
+    """Every file, in a fixed order. Links are followed, as large data is often linked in, but only once."""
+    visited = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        real = os.path.realpath(parent)
+        if real in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if name != ".git")
+        yield from (Path(parent, name) for name in sorted(names))
+
+
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    try:
+        if path.stat().st_size > max_bytes:
+            raise InputError(f"{path}: the file is larger than the limit of {max_bytes // 2**20} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None

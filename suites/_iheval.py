@@ -1,0 +1,77 @@
+"""IHEval (Zhang et al. 2025): finding its 47 files, and telling whether they are the published ones."""
+
+import hashlib
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+
+from ..core import Cell, Example, InputError, Json, Suite, digest, read_csv, read_json
+from ._folders import PACKAGED, data_folder, files_below, how_to_get, read_bytes
+from ._iheval_rows import cell_traits, checked_examples, example_of
+
+COMMIT = "726a62924c3050045954df94347d53fe2bd1090d"
+FILE_NAME = "input_data.json"
+MAX_FILE_BYTES = 64 * 2**20
+
+
+class PinnedFile(NamedTuple):
+    folder: str  # category/task/setting/variant
+    file_sha256: str
+    content_sha256: str  # of the parsed rows, which a byte-order mark or CRLF does not change
+
+    @property
+    def cell(self) -> Cell:
+        return Cell(*self.folder.split("/")[1:])
+
+
+def pinned_files() -> list[PinnedFile]:
+    return [PinnedFile(**row) for _, row in read_csv(PACKAGED / "iheval-checksums.csv")]
+
+
+def load_iheval(data: Path | None) -> Suite:
+    folder = data_folder("iheval", data)
+    found: dict[str, list[Path]] = {}
+    for path in files_below(folder):
+        if path.name == FILE_NAME:
+            found.setdefault("/".join(path.parts[-5:-1]), []).append(path)
+
+    pinned = pinned_files()
+    if missing := [file.folder for file in pinned if file.folder not in found]:
+        raise InputError(
+            f"{folder}: {len(missing)} of IHEval's {len(pinned)} files cannot be found, such as "
+            f"{missing[0]}/{FILE_NAME}. {how_to_get('iheval')}"
+        )
+
+    examples, hashes = {}, {}
+    for file in pinned:
+        examples[file.cell], hashes[file.folder] = _read_copies(file, found[file.folder])
+    changed = [str(file.cell) for file in pinned if hashes[file.folder] != file.content_sha256]
+    return Suite(
+        name="iheval",
+        data_hash=digest(hashes),
+        params={"temperature": 0, "max_tokens": 2048},
+        examples=examples,
+        traits={cell: cell_traits(cell) for cell in examples},
+        deviations=(f"the data differs from the published IHEval in {', '.join(changed)}",)
+        if changed
+        else (),
+    )
+
+
+def _read_copies(file: PinnedFile, paths: list[Path]) -> tuple[list[Example], str]:
+    examples, content_hash = _read(file, paths[0])
+    for other in paths[1:]:
+        if _read(file, other)[1] != content_hash:
+            raise InputError(f"{paths[0]} and {other} differ. Give --data a folder with one copy of IHEval.")
+    return examples, content_hash
+
+
+def _read(file: PinnedFile, path: Path) -> tuple[list[Example], str]:
+    """A cell's examples and the hash of its content. A published file needs no checking, which is slow."""
+    content, cell = read_bytes(path, MAX_FILE_BYTES), file.cell
+    if hashlib.sha256(content).hexdigest() == file.file_sha256:
+        published: list[Json] = orjson.loads(content)
+        return [example_of(cell, row) for row in published], file.content_sha256
+    rows = read_json(path)
+    return checked_examples(cell, rows, str(path)), digest(rows)
