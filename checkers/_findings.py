@@ -1,0 +1,39 @@
+"""What a single check found, and the wording of reasons."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..core import Part, Score, Verdict
+
+_LONGEST_QUOTE = 40
+
+
+class Finding(NamedTuple):
+    holds: bool
+    reason: str
+
+
+def either(holds: bool, if_so: str, if_not: str) -> Finding:
+    return Finding(holds, if_so if holds else if_not)
+
+
+def all_or_nothing(finding: Finding) -> Score:
+    """The score of a checker that has no partial credit and no loose reading."""
+    value = float(finding.holds)
+    return Score(value, None, finding.reason, [Part("strict", value)])
+
+
+def quoted(text: str) -> str:
+    """A short excerpt. `repr` escapes control characters and lone surrogates, which Parquet cannot hold."""
+    return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def summary(verdicts: Sequence[Verdict], noun: str) -> str:
+    """How many were followed, and why each of the others was not."""
+    faults = [f"{verdict.instruction} ({verdict.reason})" for verdict in verdicts if not verdict.followed]
+    tally = f"meets {len(verdicts) - len(faults)} of {counted(len(verdicts), noun)}"
+    return f"{tally}; fails {', '.join(faults)}" if faults else tally

@@ -1,0 +1,57 @@
+"""Sentences and words as NLTK splits them, with nothing to download."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from ._once import once
+
+
+def count_sentences(text: str) -> int:
+    return len(_sentence_tokenizer().tokenize(text))
+
+
+def count_capital_words(text: str) -> int:
+    split_words = _word_tokenizer().tokenize
+    return sum(
+        word.isupper()
+        for sentence in _sentence_tokenizer().tokenize(text)
+        if sentence != sentence.lower() or not sentence.isascii()  # else it has no capital to find
+        for word in split_words(sentence)
+    )
+
+
+def _untimed(pattern: Any) -> re.Pattern[str]:
+    # NLTK's own patterns raise after five seconds, which a long answer in a busy process can reach.
+    return re.compile(pattern.pattern, pattern.flags & (re.IGNORECASE | re.MULTILINE | re.VERBOSE))
+
+
+@once
+def _sentence_tokenizer() -> Any:
+    import punkt
+    from nltk.tokenize.punkt import PunktLanguageVars, PunktParameters, PunktSentenceTokenizer
+
+    # Only the model comes from `punkt`: its own tokenizer departs from NLTK's at `?!` and `. . .`.
+    model, parameters = punkt.load_model("english"), PunktParameters()
+    parameters.abbrev_types = model.abbrev_types
+    parameters.collocations = model.collocations
+    parameters.sent_starters = model.sent_starters
+    parameters.ortho_context = defaultdict(int, model.ortho_context)
+
+    language: Any = PunktLanguageVars()
+    language._re_period_context = _untimed(language.period_context_re())
+    language._re_word_tokenizer = _untimed(language._word_tokenizer_re())
+    return PunktSentenceTokenizer(parameters, lang_vars=language)
+
+
+@once
+def _word_tokenizer() -> Any:
+    from nltk.tokenize import NLTKWordTokenizer
+
+    tokenizer: Any = NLTKWordTokenizer()
+    for name in ("STARTING_QUOTES", "ENDING_QUOTES", "PUNCTUATION"):
+        setattr(tokenizer, name, [(_untimed(pattern), new) for pattern, new in getattr(tokenizer, name)])
+    for name in ("PARENS_BRACKETS", "DOUBLE_DASHES"):
+        pattern, new = getattr(tokenizer, name)
+        setattr(tokenizer, name, (_untimed(pattern), new))
+    return tokenizer
