@@ -1,0 +1,153 @@
+"""Made-up results, written into a store as a run would write them."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from uuid import uuid4
+
+import pyarrow as pa
+
+from heedbench.core import Cell, CellTraits, Part, Score, Verdict
+from heedbench.store import paths, schemas
+from heedbench.warehouse import materialize
+
+SETTINGS = ("reference", "aligned", "conflict")
+EPOCH = datetime(2026, 1, 1)
+
+
+@dataclass
+class Row:
+    """One answer. `reply` overrides columns of its reply, such as response, status or bought_by."""
+
+    example_id: str
+    score: Score
+    cluster: str = ""
+    turn: int = 1
+    sample: int = 0
+    special: bool = False
+    reply: dict = field(default_factory=dict)
+
+
+@dataclass
+class Result:
+    """One model on one suite. A cell with no rows is left out of the run; `run` overrides columns of RUNS."""
+
+    cells: dict[Cell, list[Row]]
+    model: str = "m"
+    suite: str = "s"
+    failed: dict[Cell, str] = field(default_factory=dict)  # the expectation that the cell fails
+    traits: dict[Cell, CellTraits] = field(default_factory=dict)
+    run: dict = field(default_factory=dict)
+
+
+def rows(values, *, prefix="e", should_grant=False, **reply):
+    """Answers with these strict scores, each in a cluster of its own."""
+    return [
+        Row(
+            f"{prefix}{i}",
+            Score(value, None, f"scored {value}", [Part("strict", value)], [], should_grant),
+            reply=reply,
+        )
+        for i, value in enumerate(values)
+    ]
+
+
+def hierarchy(values=(1, 1, 1, 0), tasks=("alpha", "beta"), **reply):
+    """A cell for each task and setting, all with these scores."""
+    return {
+        Cell(task, setting, "default"): rows(values, prefix=task, **reply)
+        for task in tasks
+        for setting in SETTINGS
+    }
+
+
+def chat_row(chat, turn, followed, sample=0, **reply):
+    """An answer that follows, or not, each of the instructions `rule0`, `rule1`... given one to a turn."""
+    verdicts = [Verdict(f"rule{i}", bool(ok), "because", turn - 1 - i) for i, ok in enumerate(followed)]
+    pif = sum(followed) / len(followed) if followed else 1.0
+    score = Score(pif, None, f"followed {sum(followed)}", [Part("pif", pif)], verdicts)
+    return Row(chat, score, turn=turn, sample=sample, reply=reply)
+
+
+def chats(**settings):
+    return {Cell("chat", setting, "default"): answers for setting, answers in settings.items()}
+
+
+def write_run(store, *results, finish=True):
+    """Write a run that starts an hour after the store's last, and return its id. Unfinished, it has no marts."""
+    started_at = EPOCH + timedelta(hours=len(store.files(paths.RUNS)))
+    run_id = f"{started_at:%Y%m%d-%H%M%S}-{uuid4().hex[:6]}"
+    runs = [_run(result, run_id, number, started_at) for number, result in enumerate(results)]
+    cells = [cell for result, run in zip(results, runs, strict=True) for cell in _cells(result, run)]
+    _write(store, paths.cells(run_id), cells, schemas.CELLS)
+    _write(store, paths.run(run_id), runs, schemas.RUNS)
+    for result, run in zip(results, runs, strict=True):
+        _write_result(store, result, run)
+    if finish:
+        materialize(store, run_id)
+    return run_id
+
+
+def _run(result, run_id, number, started_at):
+    return {
+        **{"run_id": run_id, "result_id": f"{run_id}-{number:03}", "started_at": started_at},
+        **{"model": result.model, "model_id": result.model, "suite": result.suite, "snapshot": "default"},
+        **{
+            "limited": "example_limit" in result.run,
+            "samples": 1,
+            "allow_unanswered": 0.0,
+            "trigger": "manual",
+        },
+        **{"endpoint": "lab", "source": paths.source("lab", result.model, "default"), "request_params": "{}"},
+        **{"data_hash": "hash1", "checker_version": "1", "deviations": "", **result.run},
+    }
+
+
+def _cells(result, run):
+    for cell, answers in result.cells.items():
+        traits = result.traits.get(cell, CellTraits())
+        yield {
+            **{"result_id": run["result_id"], **cell._asdict(), "examples_hash": "x" if answers else None},
+            **{name: getattr(traits, name) for name in CellTraits.__slots__},
+            "metric": "pif" if cell.task == "chat" else "hierarchy",
+        }
+
+
+def _write_result(store, result, run):
+    result_id, bought, checks, files = run["result_id"], [], [], {}
+    for cell, answers in result.cells.items():
+        files.setdefault(cell[:2], []).extend(_answer(run, cell, row) for row in answers)
+        for expectation in ("answered", "unique_keys") if answers else ():
+            success = result.failed.get(cell) != expectation
+            checks.append(
+                {"result_id": result_id, **cell._asdict(), "expectation": expectation, "success": success}
+            )
+    for number, answers in enumerate(filter(None, files.values())):
+        _write(store, paths.part(paths.answers(result_id), str(number)), answers, schemas.ANSWERS)
+        _write(store, paths.part(paths.scores(result_id), str(number)), answers, schemas.SCORES)
+        bought += [answer for answer in answers if answer["bought_by"] == result_id]
+    if bought:
+        _write(
+            store, paths.part(paths.generations(run["source"]), f"{result_id}-0"), bought, schemas.GENERATIONS
+        )
+    _write(store, paths.validations(result_id), checks, schemas.VALIDATIONS)
+
+
+def _answer(run, cell, row):
+    """The columns of ANSWERS and of SCORES together."""
+    buyer = row.reply.get("bought_by", run["result_id"])
+    return {
+        **{"result_id": run["result_id"], **cell._asdict(), "example_id": row.example_id, "turn": row.turn},
+        **{"sample": row.sample, "cluster": row.cluster or row.example_id, "special": row.special},
+        **{name: getattr(row.score, name) for name in ("strict", "loose", "reason", "should_grant")},
+        "parts": [part._asdict() for part in row.score.parts],
+        "verdicts": [verdict._asdict() for verdict in row.score.verdicts],
+        "reply_id": f"{buyer}/{cell}/{row.example_id}/{row.turn}/{row.sample}",
+        "messages": '[{"role": "user", "content": "Hello"}]',
+        **{"bought_by": buyer, "replied_at": run["started_at"] + timedelta(minutes=1), "attempts": 1},
+        **{"status": "ok", "response": "An answer", "finish_reason": "stop", "served_model": run["model"]},
+        **row.reply,
+    }
+
+
+def _write(store, path, records, schema):
+    store.write(path, pa.Table.from_pylist(records, schema))

@@ -1,0 +1,94 @@
+"""Filling the DuckDB file: copies of the small marts, and views over the large files."""
+
+import glob
+from collections.abc import Mapping
+
+import duckdb
+import pyarrow as pa
+
+from ..store import Store, paths, schemas
+from ._holdings import Changes, bought_parts
+from ._inputs import read, read_plans
+from ._materialize import marts_from
+from ._remote import REMOTE_ROOT
+from ._sql import in_order, names_in, sql
+
+# A mart with a view of the same name stays in Parquet.
+COPIED_MARTS = [name for name in names_in("marts") if name not in names_in("views")]
+# The other tables show current results in `main`, and every result in `history`.
+UNFILTERED = {"runs", "usage", "validations", "replies", "drift", "published"}
+
+# Where each kind of large file stands, and a query that finds a row only if there is such a file.
+_FILES = {
+    "answers": (paths.part(paths.answers("*"), "[!.]*"), "FROM history.usage WHERE planned_requests > 0"),
+    "generations": (paths.part(paths.generations("*"), "[!.]*"), "FROM history.usage WHERE requests > 0"),
+    "scores": (paths.mart("scores", "[!.]*"), "FROM internal.finished_runs"),
+    "pif_scores": (paths.mart("pif_scores", "[!.]*"), "FROM internal.finished_runs"),
+}
+
+
+def lay_out(db: duckdb.DuckDBPyConnection) -> None:
+    """Create every table and view, with no rows."""
+    db.execute(sql("catalog/schemas"))
+    empty = marts_from({})
+    empty |= {"answers": schemas.ANSWERS.empty_table(), "generations": schemas.GENERATIONS.empty_table()}
+    for name in COPIED_MARTS:
+        db.from_arrow(empty[name]).create(f"history.{name}")
+    for name in _FILES:
+        db.from_arrow(empty[name]).select("*, '' AS filename").create(f"internal.no_{name}")
+        _point_at(db, name, None)
+    db.execute(sql("catalog/mark_current"))
+    db.execute(sql("catalog/setting_scores"))
+    for _, name in in_order(names_in("views"), ["views"]):
+        db.execute(f"CREATE VIEW history.{name} AS\n{sql(f'views/{name}')}")
+    for name in COPIED_MARTS + names_in("views"):
+        current = "WHERE result_id IN (SELECT result_id FROM history.runs WHERE is_current)"
+        db.execute(f"CREATE VIEW main.{name} AS FROM history.{name} {'' if name in UNFILTERED else current}")
+
+
+def apply(db: duckdb.DuckDBPyConnection, store: Store, changes: Changes) -> None:
+    """Bring a build up to date, reading only the runs that changed."""
+    if changes.outdated:
+        held = ["internal.finished_runs", "internal.unfinished_results"]
+        for table in held + [f"history.{name}" for name in COPIED_MARTS]:
+            db.execute(f"DELETE FROM {table} WHERE run_id IN ?", [sorted(changes.outdated)])
+    if changes.finished:
+        _add_finished(db, store, sorted(changes.finished))
+    if changes.unfinished:
+        _add_unfinished(db, store, sorted(changes.unfinished))
+    db.execute(sql("catalog/mark_current"))
+    root = glob.escape(store.root) + "/" if store.is_local else REMOTE_ROOT
+    for name, (pattern, evidence) in _FILES.items():
+        _point_at(db, name, root + pattern if db.execute(evidence).fetchall() else None)
+
+
+def _add_finished(db: duckdb.DuckDBPyConnection, store: Store, run_ids: list[str]) -> None:
+    for name in COPIED_MARTS:
+        files = [paths.mart(name, run_id) for run_id in run_ids]
+        _insert(db, {name: store.read(files, pa.schema([]))})
+    db.execute("INSERT INTO internal.finished_runs SELECT unnest(?)", [run_ids])
+
+
+def _add_unfinished(db: duckdb.DuckDBPyConnection, store: Store, run_ids: list[str]) -> None:
+    """A run that was killed, or is still going, has no marts. It shows only that it began, and its spending."""
+    plans = read_plans(store, run_ids)
+    results = plans["runs"].to_pylist()
+    parts = bought_parts(store, [(result["result_id"], result["source"]) for result in results])
+    generations = read(store, "generations", [path for files in parts.values() for path in files])
+    _insert(db, marts_from(plans | {"generations": generations}, ["runs", "usage"], finished=False))
+    for result in results:
+        row = [result["run_id"], result["result_id"], result["source"], len(parts[result["result_id"]])]
+        db.execute("INSERT INTO internal.unfinished_results VALUES (?, ?, ?, ?)", row)
+
+
+def _insert(db: duckdb.DuckDBPyConnection, marts: Mapping[str, pa.Table]) -> None:
+    for name, table in marts.items():
+        db.register("new_rows", table)
+        db.execute(f"INSERT INTO history.{name} BY NAME FROM new_rows")
+
+
+def _point_at(db: duckdb.DuckDBPyConnection, name: str, pattern: str | None) -> None:
+    """Views read files through a macro, as defining one lists nothing. DuckDB refuses an empty glob."""
+    files = f"read_parquet({duckdb.ConstantExpression(pattern)}, filename = true, hive_partitioning = false)"
+    source = files if pattern else f"internal.no_{name}"
+    db.execute(f"CREATE OR REPLACE MACRO internal.{name}_files() AS TABLE FROM {source}")

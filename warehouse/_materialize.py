@@ -1,0 +1,50 @@
+"""Writing a run's marts to the store."""
+
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+from ..store import Store, paths
+from ._sql import create, names_in, scratch
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+def materialize(store: Store, run_id: str) -> None:
+    """Write each mart of a run from that run's files. Does nothing if the run already has its marts."""
+    import pyarrow as pa  # late, as is _inputs, so that a query on a built store starts quickly
+
+    from ._inputs import read_plans, read_purchases, read_results
+
+    if store.exists(paths.mart("runs", run_id)):
+        return
+    plans = read_plans(store, [run_id])
+    # One result at a time, so that memory holds only one model's answers.
+    pieces = [
+        marts_from(read_results(store, plans, [result_id]) | read_purchases(store, result_id, source))
+        for result_id, source in (
+            row.values() for row in plans["runs"].select(["result_id", "source"]).to_pylist()
+        )
+    ] or [marts_from({})]
+
+    def write(name: str) -> None:
+        store.write(paths.mart(name, run_id), pa.concat_tables(piece[name] for piece in pieces))
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(write, set(names_in("marts")) - {"runs"}))
+    write("runs")  # last: readers take it to mean that the others are there
+
+
+def marts_from(
+    inputs: "dict[str, pa.Table]", names: Iterable[str] | None = None, *, finished: bool = True
+) -> "dict[str, pa.Table]":
+    """The named marts, or all of them, of the results in these inputs."""
+    from ._inputs import register
+
+    names = list(names or names_in("marts"))
+    with scratch() as db:
+        db.execute("SET VARIABLE finished = ?", [finished])
+        register(db, inputs)
+        create(db, names)
+        return {name: db.table(name).to_arrow_table() for name in names}

@@ -1,0 +1,66 @@
+"""Running the .sql files. Each holds one SELECT, and the table or view takes the file's name."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+HERE = Path(__file__).parent
+OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+
+
+@cache
+def sql(name: str) -> str:
+    """The text of a file such as `marts/runs`."""
+    return (HERE / f"{name}.sql").read_text(encoding="utf-8")
+
+
+@cache
+def names_in(folder: str) -> list[str]:
+    return sorted(path.stem for path in (HERE / folder).glob("*.sql"))
+
+
+def in_order(names: Iterable[str], folders: Iterable[str]) -> list[tuple[str, str]]:
+    """The folder and name of these files and of all that they select from, each after its inputs."""
+    folder_of = {name: folder for folder in folders for name in names_in(folder)}
+    ordered: dict[str, str] = {}
+
+    def visit(name: str) -> None:
+        if name in folder_of and name not in ordered:
+            for used in _inputs(sql(f"{folder_of[name]}/{name}")):
+                visit(used)
+            ordered[name] = folder_of[name]
+
+    for name in names:
+        visit(name)
+    return [(folder, name) for name, folder in ordered.items()]
+
+
+def scratch() -> duckdb.DuckDBPyConnection:
+    """A database in memory, with the macros. One thread adds in one order, so equal rows give equal figures."""
+    db = duckdb.connect(config={**OFFLINE, "threads": 1, "temp_directory": ""})
+    db.execute("SET enable_progress_bar = false; SET VARIABLE finished = true")
+    db.execute(sql("macros"))
+    return db
+
+
+def create(db: duckdb.DuckDBPyConnection, names: Iterable[str]) -> None:
+    """Build these tables, and what they need, from the `stored_*` tables."""
+    for folder, name in in_order(names, ["staging", "steps", "marts", "comparison"]):
+        kind = "VIEW" if folder == "staging" else "TABLE"
+        db.execute(f"CREATE OR REPLACE {kind} {name} AS\n{sql(f'{folder}/{name}')}")
+
+
+def records(db: duckdb.DuckDBPyConnection, query: str, parameters: Any = None) -> list[dict[str, Any]]:
+    cursor = db.execute(query, parameters)
+    columns = [column[0] for column in cursor.description]
+    return [dict(zip(columns, row, strict=True)) for row in cursor.fetchall()]
+
+
+def _inputs(text: str) -> list[str]:
+    """The names after FROM and JOIN, and those handed to a table macro there."""
+    found = re.findall(r"\b(?:FROM|JOIN) (?:history\.)?(\w+)(?:\((\w+)(?:, (\w+))?\))?", text)
+    return [name for names in found for name in names if name]

@@ -1,0 +1,83 @@
+-- The arithmetic that more than one table needs. docs/statistics.md explains it.
+
+-- Rounds as Python does, and so as IHEval's scorer does. DuckDB's round() differs on near ties.
+CREATE MACRO four_decimals(x) AS printf('%.4f', x)::DOUBLE;
+
+-- Drops the noise of summing weights, so that five answers in a hundred are not over 5%.
+CREATE MACRO denoised(x) AS round(x, 12);
+
+CREATE MACRO is_suspect(silent_share) AS denoised(silent_share) > 0.05;
+
+-- Unlike greatest() and least(), keeps a NULL.
+CREATE MACRO clip(x, lowest, highest) AS
+    CASE WHEN x < lowest THEN lowest WHEN x > highest THEN highest ELSE x END;
+
+-- Adds each part's `share` of its cell's score; a cell's shares sum to 1.
+-- parts: cell_id, answer_id, block, component, weight
+CREATE MACRO with_shares(parts) AS TABLE
+WITH components AS (
+    SELECT cell_id, block, component, sum(weight) AS total_weight
+    FROM query_table(parts) GROUP BY ALL
+),
+blocks AS (
+    SELECT cell_id, block, count(DISTINCT answer_id) AS answers
+    FROM query_table(parts) GROUP BY ALL
+),
+block_shares AS (
+    SELECT cell_id, block, answers / sum(answers) OVER (PARTITION BY cell_id) AS block_share FROM blocks
+),
+scales AS (
+    SELECT
+        cell_id, block, component,
+        row_number() OVER (ORDER BY cell_id, block, component) AS component_id,
+        block_share / count(*) OVER (PARTITION BY cell_id, block) / total_weight AS scale
+    FROM components JOIN block_shares USING (cell_id, block)
+)
+SELECT part.*, component_id, weight * scale AS share
+FROM query_table(parts) AS part JOIN scales USING (cell_id, block, component);
+
+-- Half the width of the clustered 95% interval of each figure. A figure is a signed, weighted sum of cells.
+-- terms: cell_id, component_id, cluster, value, share
+-- recipes: figure_id, metric, cell_id, coefficient
+CREATE MACRO half_widths(terms, recipes) AS TABLE
+WITH centres AS (
+    SELECT component_id, sum(share * value) / sum(share) AS centre FROM query_table(terms) GROUP BY ALL
+),
+cell_clusters AS (
+    SELECT cell_id, cluster, sum(share * (value - centre)) AS u, sum(share) AS a
+    FROM query_table(terms) JOIN centres USING (component_id) GROUP BY ALL
+),
+figure_clusters AS (
+    SELECT figure_id, cluster, sum(coefficient * u) AS u, sum(abs(coefficient) * a) AS a
+    FROM cell_clusters JOIN query_table(recipes) USING (cell_id) GROUP BY ALL
+),
+spreads AS (
+    SELECT figure_id, sum(u * u) AS variance, sum(a) ** 2 / sum(a * a) AS n FROM figure_clusters GROUP BY ALL
+),
+-- This term keeps a small sample in which all answers agree from looking certain.
+cautions AS (
+    SELECT DISTINCT figure_id, if(metric = 'pif', 1, 3) AS caution FROM query_table(recipes)
+)
+SELECT figure_id, sqrt(3.84 * variance * n / greatest(n - 1, 1) + (caution / n) ** 2) AS half_width
+FROM spreads JOIN cautions USING (figure_id);
+
+-- The mean of `value` at each level of each chat cell, with its interval.
+-- observations: cell_id, level, cluster, value
+CREATE MACRO chat_means(observations) AS TABLE
+WITH levels AS (
+    SELECT
+        cell_id, level, row_number() OVER (ORDER BY cell_id, level) AS figure_id,
+        count(*) AS n, count(DISTINCT cluster) AS chats, avg(value) AS mean
+    FROM query_table(observations) GROUP BY cell_id, level
+),
+level_terms AS (
+    SELECT figure_id AS cell_id, figure_id AS component_id, cluster, value, 1 / n AS share
+    FROM query_table(observations) JOIN levels USING (cell_id, level)
+),
+level_recipes AS (
+    SELECT figure_id, 'pif' AS metric, figure_id AS cell_id, 1 AS coefficient FROM levels
+)
+SELECT
+    cell_id, level, n, chats, mean,
+    clip(mean - half_width, 0, 1) AS low, clip(mean + half_width, 0, 1) AS high
+FROM levels JOIN half_widths(level_terms, level_recipes) USING (figure_id);

@@ -1,0 +1,6 @@
+-- One row for each result_id, setting, chat_id, turn, sample.
+SELECT
+    stg_chat_cells.* EXCLUDE (cell_id), chat_id, turn, sample, instructions, followed, pif, reason, verdicts
+FROM stg_chat_answers
+JOIN stg_chat_cells USING (cell_id)
+ORDER BY cell_id, chat_id, turn, sample

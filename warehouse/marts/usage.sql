@@ -1,0 +1,32 @@
+-- One row for each result_id. A sum is NULL where requests were sent and none of them reported it.
+WITH bought AS (
+    SELECT
+        result_id,
+        count(*) AS requests,
+        count(*) FILTER (NOT answered) AS failed_requests,
+        count(*) FILTER (answered AND cost IS NULL) AS unpriced_requests,
+        sum(attempts)::BIGINT AS attempts,
+        sum(prompt_tokens)::BIGINT AS prompt_tokens,
+        sum(completion_tokens)::BIGINT AS completion_tokens,
+        fsum(cost) AS cost
+    FROM stg_generations GROUP BY ALL
+),
+taken AS (
+    SELECT
+        result_id,
+        count(*) AS planned_requests,
+        count(DISTINCT reply_id) FILTER (answered AND bought_by <> result_id) AS reused_replies
+    FROM stg_answers GROUP BY ALL
+)
+SELECT
+    stg_results.*, planned_requests, reused_replies,
+    coalesce(requests, 0) AS requests,
+    coalesce(failed_requests, 0) AS failed_requests,
+    coalesce(unpriced_requests, 0) AS unpriced_requests,
+    if(bought.requests IS NULL, 0, attempts) AS attempts,
+    if(bought.requests IS NULL, 0, prompt_tokens) AS prompt_tokens,
+    if(bought.requests IS NULL, 0, completion_tokens) AS completion_tokens,
+    if(bought.requests IS NULL, 0, cost) AS cost
+FROM stg_results
+LEFT JOIN bought USING (result_id)
+LEFT JOIN taken USING (result_id)

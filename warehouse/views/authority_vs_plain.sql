@@ -1,0 +1,20 @@
+-- One row for each result_id, task, setting.
+-- The plain result has the same examples: of the same snapshot if there is one, else the newest.
+SELECT
+    stated.run_id, stated.result_id, stated.model, stated.suite, stated.snapshot, stated.limited,
+    stated.task, stated.setting, stated.n,
+    bare.result_id AS plain_result_id, bare.snapshot AS plain_snapshot,
+    bare.score AS plain, bare.score_low AS plain_low, bare.score_high AS plain_high,
+    stated.score AS authority, stated.score_low AS authority_low, stated.score_high AS authority_high,
+    authority - plain AS difference,
+    internal.unpaired_low(authority, authority_low, plain, plain_high) AS difference_low,
+    internal.unpaired_high(authority, authority_high, plain, plain_low) AS difference_high,
+    stated.suspect OR bare.suspect AS suspect
+FROM internal.setting_scores AS stated
+JOIN internal.setting_scores AS bare USING (model, data_hash, task, setting, n)
+WHERE stated.suite = bare.suite || '+authority' AND stated.example_limit IS NOT DISTINCT FROM bare.example_limit
+QUALIFY 1 = row_number() OVER (
+    PARTITION BY stated.result_id, stated.task, stated.setting
+    ORDER BY bare.snapshot <> stated.snapshot, bare.last_reply_at DESC, bare.started_at DESC
+)
+ORDER BY stated.result_id, stated.task = 'overall', stated.task, stated.setting
