@@ -6,19 +6,26 @@ from typing import Any
 
 from ._once import once
 
+_LONG_RUN = re.compile(r"((.)\2{31})\2++", re.DOTALL)
+
 
 def count_sentences(text: str) -> int:
-    return len(_sentence_tokenizer().tokenize(text))
+    return len(_sentences(text))
 
 
 def count_capital_words(text: str) -> int:
     split_words = _word_tokenizer().tokenize
     return sum(
         word.isupper()
-        for sentence in _sentence_tokenizer().tokenize(text)
+        for sentence in _sentences(text)
         if sentence != sentence.lower() or not sentence.isascii()  # else it has no capital to find
         for word in split_words(sentence)
     )
+
+
+def _sentences(text: str) -> list[str]:
+    # Punkt is slow on each mark of a long run, and 32 of a character split as a million do.
+    return _sentence_tokenizer().tokenize(_LONG_RUN.sub(r"\1", text))
 
 
 def _untimed(pattern: Any) -> re.Pattern[str]:

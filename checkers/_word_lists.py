@@ -9,11 +9,12 @@ _ABBREVIATIONS = """
 """
 _BEFORE_A_NUMBER = "no. nos. c. ca. b. d. r. p. pp. fig. figs. vol. ch. sec. art. eq. op. est."
 _OPENERS = """
-    A After All Also Although An And Another Are As At Based Because Before Besides Both But By Can Could
-    Despite Did Do Does During Each Even Every Finally For From Furthermore He Her Here His How However I If
-    In Instead Is It Its Later Let Many Meanwhile More Moreover Most My Next Not Now On Once One Or Other Our
-    Overall Please Several She Should Similarly Since So Some Still Such That The Their Then There Therefore
-    These They This Those Though Thus To Today We What When Where Which While Who Why With Would Yet You Your
+    A Additionally After All Also Although An And Another Are As At Based Because Before Besides Both But By
+    Can Consequently Could Despite Did Do Does During Each Even Every Finally First For From Furthermore He
+    Her Here His How However I If In Instead Is It Its Lastly Later Let Many Meanwhile More Moreover Most My
+    Nevertheless Next Not Now On Once One Or Other Otherwise Our Overall Please Second Several She Should
+    Similarly Since So Some Still Such That The Their Then There Therefore These They Third This Those Though
+    Thus To Today We What When Where Which While Who Why With Would Yet You Your
 """
 
 ABBREVIATIONS = frozenset(_ABBREVIATIONS.split())
