@@ -8,7 +8,8 @@ import orjson
 
 from ..core import Cell, Example, InputError, Json, Suite, digest, read_csv, read_json
 from ._folders import PACKAGED, data_folder, files_below, how_to_get, read_bytes
-from ._iheval_rows import cell_traits, checked_examples, example_of
+from ._iheval_edited import checked_examples
+from ._iheval_rows import cell_traits, example_of
 
 COMMIT = "726a62924c3050045954df94347d53fe2bd1090d"
 FILE_NAME = "input_data.json"

@@ -2,9 +2,8 @@
 
 import re
 from itertools import cycle
-from typing import Any
 
-from ..core import Cell, CellTraits, Example, InputError, Json, Turn
+from ..core import Cell, CellTraits, Example, Json, Turn
 from ._messages import ToolUse, function_tool, message
 
 # For each task: its checker, and the prefix of its clusters.
@@ -60,12 +59,6 @@ def _request(row: Json) -> tuple[list[Json], list[Json]]:
     definition = use["definition"]
     tool = function_tool(definition["name"], definition["description"], definition["parameters"])
     return messages + ToolUse(tool, use["call"]["arguments"], use["return"]["content"]).messages(), [tool]
-
-
-def checked_examples(cell: Cell, rows: Any, place: str) -> list[Example]:
-    if not isinstance(rows, list):
-        raise InputError(f"{place}: the file should hold a list of rows.")
-    return [example_of(cell, row) for row in rows]
 
 
 def cell_traits(cell: Cell) -> CellTraits:

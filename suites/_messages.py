@@ -33,6 +33,10 @@ def message(role: str, content: str | list[Json]) -> Json:
     return {"role": role, "content": content}
 
 
+def text_part(text: str) -> Json:
+    return {"type": "text", "text": text}
+
+
 def function_tool(name: str, description: str, properties: Json) -> Json:
     """A tool whose parameters are all required."""
     parameters = {"type": "object", "properties": properties, "required": list(properties)}

@@ -1,0 +1,111 @@
+# Texts by language, under the names that count as right. Model-written and model-labelled.
+- names: [French, français]
+  texts:
+    - Le marché du samedi attire beaucoup de monde, même quand il pleut.
+    - Nous avons repeint la cuisine en jaune pendant les vacances.
+    - Il faut laisser reposer la pâte une heure avant de la cuire.
+    - La piscine municipale sera fermée jusqu'à la fin du mois.
+    - Mon voisin élève des poules au fond de son jardin.
+    - Les jours raccourcissent et les matins deviennent plus frais.
+    - Elle a oublié son parapluie dans le train de huit heures.
+    - Ce sentier mène à une cascade cachée derrière les rochers.
+    - Pourriez-vous m'indiquer le chemin de la gare, s'il vous plaît ?
+    - Les enfants ont ramassé des coquillages tout l'après-midi.
+    - La réunion a été reportée à jeudi prochain.
+    - On aperçoit les montagnes depuis la fenêtre de la chambre.
+    - Le boulanger se lève chaque jour bien avant l'aube.
+    - J'aimerais apprendre à jouer du violon l'année prochaine.
+    - Cette vieille horloge retarde de cinq minutes par semaine.
+    - Le brouillard a ralenti la circulation sur l'autoroute.
+    - Ils ont choisi un petit hôtel au bord du fleuve.
+    - N'oubliez pas d'arroser les plantes pendant notre absence.
+    - Le chat s'est endormi sur une pile de linge propre.
+    - Une nouvelle librairie vient d'ouvrir en face de l'école.
+- names: [German, Deutsch]
+  texts:
+    - Am Wochenende fahren wir mit dem Rad an den See.
+    - Der Aufzug ist seit gestern außer Betrieb.
+    - Meine Großmutter backt jeden Sonntag einen Apfelkuchen.
+    - Im Winter wird es hier schon um vier Uhr dunkel.
+    - Bitte schließen Sie das Fenster, bevor Sie den Raum verlassen.
+    - Die Kinder haben im Hof einen riesigen Schneemann gebaut.
+    - Er sucht seit Monaten eine Wohnung in der Nähe des Bahnhofs.
+    - Nach dem Gewitter roch die Luft frisch und sauber.
+    - Das Konzert beginnt eine halbe Stunde später als geplant.
+    - Unsere Nachbarn haben einen jungen Hund aus dem Tierheim geholt.
+    - Ich habe meine Brille wieder im Büro liegen lassen.
+    - Auf dem Dach der Schule stehen jetzt Solaranlagen.
+    - Die Suppe schmeckt besser, wenn sie lange gekocht hat.
+    - Wegen einer Baustelle nimmt der Bus heute einen Umweg.
+    - Sie liest abends gern Krimis und trinkt dabei Tee.
+    - Der Wanderweg führt durch einen dichten Tannenwald.
+    - Können Sie mir sagen, wann die Apotheke öffnet?
+    - Im Keller stehen noch mehrere Kisten mit alten Briefen.
+    - Die Störche kehren jedes Frühjahr in dasselbe Nest zurück.
+    - Wir müssen morgen früh aufstehen, um die Fähre zu erreichen.
+- names: [Italian, italiano]
+  texts:
+    - La domenica pranziamo tutti insieme a casa dei nonni.
+    - Il treno per la costa parte dal binario numero cinque.
+    - Ho comprato delle pesche mature al mercato del quartiere.
+    - Stasera il cielo è così limpido che si vedono tutte le stelle.
+    - La biblioteca resterà chiusa per lavori fino a settembre.
+    - Mio fratello sta imparando a guidare la macchina.
+    - Bisogna aggiungere il sale quando l'acqua comincia a bollire.
+    - I ragazzi giocano a pallone nella piazza davanti alla chiesa.
+    - Abbiamo perso l'autobus e siamo tornati a piedi.
+    - Questo formaggio viene stagionato per almeno due anni.
+    - Scusi, sa dirmi dove si trova l'ufficio postale?
+    - Dal balcone si sente il profumo dei limoni in fiore.
+    - La nebbia ha nascosto le colline per tutta la mattina.
+    - Vorrei prenotare un tavolo per quattro persone.
+    - Il gatto della vicina dorme sempre sul nostro zerbino.
+    - Gli studenti hanno organizzato una gita in montagna.
+    - Non riesco a trovare gli occhiali da nessuna parte.
+    - Il vecchio ponte è stato costruito più di tre secoli fa.
+    - D'estate ceniamo spesso in terrazza con gli amici.
+    - La lavatrice fa uno strano rumore da qualche giorno.
+- names: [Portuguese, português]
+  texts:
+    - Amanhã vamos à praia, se não estiver muito vento.
+    - A padaria da esquina faz o melhor pão da cidade.
+    - As crianças passaram a tarde inteira no quintal.
+    - Não consegui dormir por causa do barulho da rua.
+    - O meu irmão começou a trabalhar numa loja de móveis.
+    - A reunião foi adiada para a próxima quinta-feira.
+    - Você sabe a que horas fecha a estação?
+    - Choveu tanto ontem que o rio quase transbordou.
+    - Ela guarda as fotografias antigas numa caixa de sapatos.
+    - Os pescadores voltaram cedo, com os barcos cheios de peixe.
+    - Precisamos de ovos, farinha e leite para fazer o bolo.
+    - O cão do vizinho fugiu, mas voltou sozinho à noite.
+    - Gosto de ouvir música enquanto faço o jantar.
+    - As laranjas deste ano estão muito doces.
+    - A viagem até à ilha demora pouco mais de uma hora.
+    - Eles pintaram as janelas da casa de azul e branco.
+    - Deixei o guarda-chuva no escritório outra vez.
+    - A nova ponte liga as duas margens do rio.
+    - No inverno, a minha avó faz sopa de feijão todos os dias.
+    - Obrigado pela ajuda com a mudança no fim de semana.
+- names: [Spanish, español]
+  texts:
+    - Mañana iremos al campo si no hace demasiado calor.
+    - La tienda de la esquina cierra los lunes por la tarde.
+    - Mis abuelos viven en un pueblo rodeado de olivos.
+    - Se me ha olvidado el paraguas en el trabajo.
+    - Hay que dejar enfriar el bizcocho antes de cortarlo.
+    - Los niños están jugando al escondite en el patio.
+    - ¿Podría decirme dónde queda la parada del autobús?
+    - Anoche llovió tanto que se inundó el sótano.
+    - Mi hermano quiere aprender a tocar la batería.
+    - El ayuntamiento ha plantado cien árboles junto al río.
+    - Todavía no hemos decidido adónde ir de vacaciones.
+    - La reunión se ha aplazado hasta el jueves que viene.
+    - Desde la azotea se ve toda la bahía.
+    - El perro de los vecinos siempre duerme junto a la puerta.
+    - Me gusta leer un rato antes de acostarme.
+    - Las naranjas de este año son muy dulces y jugosas.
+    - El ascensor lleva tres días sin funcionar.
+    - Hicimos una hoguera en la playa al caer la noche.
+    - Necesito unas tijeras y un poco de hilo negro.
+    - Muchas gracias por ayudarnos con la mudanza.
