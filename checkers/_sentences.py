@@ -23,7 +23,7 @@ def split_sentences(text: str) -> list[str]:
     sentences = []
     # A marker needs whitespace after it. Line ends are kept to serve as that, so a bare `12.` is no marker.
     for line in text.strip().splitlines(keepends=True):
-        if not _CODE_FENCE.fullmatch(line):
+        if bare(line) and not _CODE_FENCE.fullmatch(line):
             plain = _LINE_MARKS.sub("", without_emphasis(line), count=1)
             sentences += filter(bare, _split_line(plain.replace(". . .", "...").split()))
     return sentences
