@@ -40,7 +40,7 @@ def pull(
     if name not in LICENCES:
         raise InputError(f"There is no data called {name!r} to pull.{suggestion(name, LICENCES)}")
     try:
-        mirror = source and str(HttpUrl(source)).rstrip("/")
+        mirror = None if source is None else str(HttpUrl(source)).rstrip("/")
     except ValidationError:
         raise InputError("A mirror's address should look like https://mirror.example/iheval.") from None
     folder = pulled_folder(name)

@@ -1,0 +1,111 @@
+import hashlib
+import json
+import threading
+import zipfile
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import pytest
+
+from heedbench.core import HeedbenchError, InputError
+from heedbench.suites import load_suite, pull
+from support.data import DATA, needs_data
+from support.mmmt import stand_in_data
+
+TABLE, ARCHIVE = "MMMT-IF public release data.csv", "mmdu_pics.zip"
+SLACK = "benchmark/tool-use/slack-user/aligned/default/input_data.json"
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """Serves `folder`, but a path in `faults` gets that body instead, one byte short if `cut`."""
+    monkeypatch.setenv("HEEDBENCH_CACHE", str(tmp_path / "cache"))
+    state = SimpleNamespace(folder=tmp_path / "mirror", asked=[], faults={}, cut=False)
+    state.folder.mkdir()
+
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            state.asked.append(self.path[1:])
+            if (body := state.faults.get(self.path[1:])) is None:
+                return super().do_GET()
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(body) + state.cut))
+            self.end_headers()
+            return self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=state.folder)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        state.url = f"http://127.0.0.1:{server.server_port}/"
+        yield state
+        server.shutdown()
+
+
+@pytest.fixture
+def mmmt_mirror(mirror):
+    stand_in_data(mirror.folder)
+    (mirror.folder / "release_rebuilt.csv").rename(mirror.folder / TABLE)
+    with zipfile.ZipFile(mirror.folder / ARCHIVE, "w") as archive:
+        for image in (mirror.folder / "mmdu_pics").iterdir():
+            archive.write(image, f"mmdu_pics/{image.name}")
+        archive.writestr("../../stray.txt", "text")
+    return mirror
+
+
+@needs_data
+@pytest.mark.parametrize(("cut", "cause"), [(False, "checksum"), (True, "without sending complete message")])
+def test_iheval_is_verified_and_resumed(mirror, tmp_path, cut, cause):
+    (mirror.folder / "benchmark").symlink_to(DATA / "iheval" / "benchmark")
+    mirror.faults, mirror.cut = {SLACK: b"[]"}, cut
+    with pytest.raises(HeedbenchError, match=f"{SLACK}: .*{cause}"):
+        pull("iheval", source=mirror.url)
+    kept = [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+    assert len(kept) == len(mirror.asked) - 1 == 44
+
+    kept[0].write_text("spoilt")
+    mirror.faults, mirror.asked, progress = {}, [], []
+    pulled = pull("iheval", source=mirror.url, progress=lambda *step: progress.append(step))
+    assert (len(mirror.asked), progress[-1]) == (4, ("iheval", 47, 47))
+    assert "CC BY-NC-ND 4.0" in pulled.licence
+    assert load_suite("iheval").deviations == ()
+
+
+@needs_data
+def test_mmmt_if_is_fetched_once_with_its_hashes_recorded(mmmt_mirror):
+    pulled = pull("mmmt-if", source=mmmt_mirror.url)
+    assert json.loads((pulled.folder / "checksums.json").read_text()) == {
+        name: hashlib.sha256((mmmt_mirror.folder / name).read_bytes()).hexdigest()
+        for name in (TABLE, "benchmark.json", ARCHIVE)
+    }
+    assert list(mmmt_mirror.folder.parent.rglob("stray.txt")) == [pulled.folder / "images" / "stray.txt"]
+
+    next(iter(load_suite("mmmt-if").images.values())).unlink()
+    pull("mmmt-if", source=mmmt_mirror.url)
+    assert len(mmmt_mirror.asked) == 3
+    assert load_suite("mmmt-if").data_hash == load_suite("mmmt-if", mmmt_mirror.folder).data_hash
+
+
+@needs_data
+@pytest.mark.parametrize("name", [TABLE, "benchmark.json", ARCHIVE])
+def test_a_sign_in_page_is_not_kept_as_data(mmmt_mirror, tmp_path, name):
+    mmmt_mirror.faults = {name.replace(" ", "%20"): b"<html>Sign in</html>"}
+    with pytest.raises(HeedbenchError, match="Could not download"):
+        pull("mmmt-if", source=mmmt_mirror.url)
+    assert not list((tmp_path / "cache").rglob(name))
+
+
+def test_a_refusal_is_reported_without_the_mirrors_password(mirror):
+    with pytest.raises(HeedbenchError, match="answered 404") as caught:
+        pull("iheval", source=mirror.url.replace("//", "//me:hunter2@"))
+    assert "hunter2" not in str(caught.value)
+
+
+def test_wrong_arguments_are_refused(mirror):
+    with pytest.raises(InputError, match="Did you mean 'mmmt-if'"):
+        pull("mmmt", source=mirror.url)
+    for source in ("not an address", ""):
+        with pytest.raises(InputError, match="should look like"):
+            pull("iheval", source=source)
