@@ -25,14 +25,9 @@ def known_language(code: str) -> str:
 
 
 def _detect(text: str) -> str | None:
-    from langdetect import LangDetectException
+    from ._detector import detect  # late, as it imports langdetect
 
-    detector = _factory().create()  # with its own random generator, so threads do not disturb each other
-    detector.append(text)
-    try:
-        return detector.detect()
-    except LangDetectException:
-        return None
+    return detect(_factory(), text)
 
 
 _detect_cached = lru_cache(maxsize=2048)(_detect)

@@ -1,0 +1,74 @@
+"""langdetect's detector with its two slow loops shortened. The draws and the verdict are the same."""
+
+from functools import lru_cache
+from typing import Any
+
+from langdetect.detector import Detector
+from langdetect.utils.ngram import NGram
+
+_LONGEST_CACHED_WORD = 40
+
+
+def detect(factory: Any, text: str) -> str | None:
+    """The likeliest language, or None if the text has no n-gram that any profile knows."""
+    detector = factory.create()  # with its own random generator, so threads do not disturb each other
+    detector.append(text)
+    detector.cleaning_text()
+    ngrams = _ngrams(detector.text)
+    known = [odds for ngram in ngrams if (odds := factory.word_lang_prob_map.get(ngram))]
+    if not known:
+        return None
+
+    detector.random.seed(factory.seed)
+    totals = [0.0] * len(factory.langlist)
+    for _ in range(detector.n_trial):
+        totals = [t + p / detector.n_trial for t, p in zip(totals, _trial(detector, known), strict=True)]
+        if max(totals) > 0.5:  # the trials to come cannot overturn a majority
+            break
+    best = max(totals)
+    return factory.langlist[totals.index(best)] if best > Detector.PROB_THRESHOLD else Detector.UNKNOWN_LANG
+
+
+def _trial(detector: Any, known: list[list[float]]) -> list[float]:
+    """Each language's probability, after drawing n-grams until one language is all but certain."""
+    draw = detector.random.choice
+    floor = (detector.alpha + detector.random.gauss(0.0, 1.0) * Detector.ALPHA_WIDTH) / Detector.BASE_FREQ
+    prior = 1.0 / len(detector.langlist)
+    chances = _normalized([prior * (floor + odds) for odds in draw(known)])
+    # langdetect looks at the result after every fifth draw, so five can be applied in one pass.
+    for _ in range(Detector.ITERATION_LIMIT // 5):
+        if max(chances) > Detector.CONV_THRESHOLD:
+            break
+        drawn = zip(chances, *(draw(known) for _ in range(5)), strict=True)
+        chances = _normalized(
+            [
+                p * (floor + a) * (floor + b) * (floor + c) * (floor + d) * (floor + e)
+                for p, a, b, c, d, e in drawn
+            ]
+        )
+    return chances
+
+
+def _normalized(chances: list[float]) -> list[float]:
+    total = sum(chances)
+    return [chance / total for chance in chances]
+
+
+def _ngrams(text: str) -> list[str]:
+    # No n-gram reaches across a space, so each word's are worked out once.
+    *words, last = text.split(" ")
+    ngrams = []
+    for word in [*(f"{word} " for word in words), last]:
+        ngrams += _cached_word_ngrams(word) if len(word) <= _LONGEST_CACHED_WORD else _word_ngrams(word)
+    return ngrams
+
+
+def _word_ngrams(word: str) -> tuple[str, ...]:
+    window, ngrams = NGram(), []
+    for character in word:
+        window.add_char(character)
+        ngrams += filter(None, map(window.get, (1, 2, 3)))
+    return tuple(ngrams)
+
+
+_cached_word_ngrams = lru_cache(maxsize=8192)(_word_ngrams)
