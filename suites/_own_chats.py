@@ -38,9 +38,12 @@ def load_own_chats(path: Path) -> Suite:
 
 
 def _entries(path: Path) -> Iterable[tuple[str, Any]]:
-    if path.suffix.lower() == ".jsonl":
-        return read_json_lines(path)
-    data = read_json(path)
+    try:
+        if path.suffix.lower() == ".jsonl":
+            return list(read_json_lines(path))
+        data = read_json(path)
+    except InputError as fault:
+        raise InputError(f"{fault} A .jsonl file has one chat to a line, a .json file a list.") from None
     chats = data if isinstance(data, list) else [data]
     return ((f"{path}, chat {number}", chat) for number, chat in enumerate(chats, start=1))
 

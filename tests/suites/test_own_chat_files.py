@@ -164,6 +164,12 @@ def test_a_fault_is_reported_with_its_line(load, chat, cause):
         load({"turns": ["Fine"]}, chat)
 
 
+def test_a_list_saved_as_json_lines_gets_advice(tmp_path):
+    (tmp_path / "mine.jsonl").write_text(json.dumps([{"turns": ["Hi"]}], indent=1))
+    with pytest.raises(InputError, match=r"line 1, .*one chat to a line"):
+        load_suite(str(tmp_path / "mine.jsonl"))
+
+
 def test_an_empty_file_is_refused(load):
     with pytest.raises(InputError, match="holds no chats"):
         load()
