@@ -93,6 +93,9 @@ class _Reader:
         if node.end_mark and HASH_IN_TEXT.match(self.source, node.end_mark.index):
             # As in `Where is order #12?`, which YAML would cut short without a word.
             raise self.fault(node, "# starts a comment here. Put the text in quotes, or a space after the #.")
+        if node.value[:1] + node.value[-1:] in ("“”", "‘’"):
+            # A check would look for the quotes too, and so never find forbidden text.
+            raise self.fault(node, "curly quotes would be part of the text. Put straight ones round it.")
         return Unquoted(node.value) if node.value else None
 
     def mapping(self, node: yaml.Node, depth: int) -> dict[str, Any]:

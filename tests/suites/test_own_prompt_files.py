@@ -128,6 +128,7 @@ FAULTS = {
     "line 4: the key 'prompt' is there twice": SMALL + "prompt: Again",
     "line 5, column 1: .*not tabs": SMALL + "request:\n\tseed: 1",
     "line 5: # starts a comment": SMALL + "conflicts:\n  - Where is order #12?",
+    "line 3: curly quotes": SMALL.replace("secret: K-9", "not_contains: “refund”"),
     "line 4: YAML reads a leading !": SMALL + "name: !important bot",
     "line 4: YAML does not allow the character U.0000": SMALL + "name: \0",
     "an escape names no character": SMALL + 'name: "\\UFFFFFFFF"',
