@@ -70,7 +70,7 @@ def _add_finished(db: duckdb.DuckDBPyConnection, store: Store, run_ids: list[str
 
 
 def _add_unfinished(db: duckdb.DuckDBPyConnection, store: Store, run_ids: list[str]) -> None:
-    """A run that was killed, or is still going, has no marts. It shows only that it began, and its spending."""
+    """A run that was killed, or is still going, has no marts. Only its start and its spending show."""
     plans = read_plans(store, run_ids)
     results = plans["runs"].to_pylist()
     parts = bought_parts(store, [(result["result_id"], result["source"]) for result in results])
@@ -88,7 +88,11 @@ def _insert(db: duckdb.DuckDBPyConnection, marts: Mapping[str, pa.Table]) -> Non
 
 
 def _point_at(db: duckdb.DuckDBPyConnection, name: str, pattern: str | None) -> None:
-    """Views read files through a macro, as defining one lists nothing. DuckDB refuses an empty glob."""
-    files = f"read_parquet({duckdb.ConstantExpression(pattern)}, filename = true, hive_partitioning = false)"
-    source = files if pattern else f"internal.no_{name}"
-    db.execute(f"CREATE OR REPLACE MACRO internal.{name}_files() AS TABLE FROM {source}")
+    """Say where a view's files are: nowhere, while there are none, as DuckDB refuses an empty glob.
+
+    The macro holds the query as text, so that no file is listed or opened until someone reads the view.
+    """
+    literal = duckdb.ConstantExpression
+    files = f"FROM read_parquet({literal(pattern)}, filename = true, hive_partitioning = false)"
+    query = files if pattern else f"FROM internal.no_{name}"
+    db.execute(f"CREATE OR REPLACE MACRO internal.{name}_files() AS {literal(query)}")

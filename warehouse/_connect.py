@@ -25,7 +25,7 @@ def connect(store: str | Path | None = None) -> duckdb.DuckDBPyConnection:
     `store` is a folder or an s3:// address. The default is the store of ./heedbench.toml, or else
     ./heedbench-store. Connect again to see runs that end later.
     """
-    opened = open_store(store or load_config(None).store_or(None))
+    opened = open_store(location(store))
     folder, layout = _builds_folder(opened), _layout(opened)
     db = _open_newest(folder, layout)
     if db is None or changes_since(opened, db):
@@ -42,9 +42,14 @@ def connect(store: str | Path | None = None) -> duckdb.DuckDBPyConnection:
     return db
 
 
+def location(store: str | Path | None) -> str | Path:
+    return store or load_config(None).store_or(None)
+
+
 def _builds_folder(store: Store) -> Path:
     in_store = Path(store.root, "warehouse")
-    if store.is_local and os.access(in_store if in_store.exists() else store.root, os.W_OK):
+    writable = store.is_local and os.access(in_store if in_store.exists() else store.root, os.W_OK)
+    if writable and "?" not in store.root:  # DuckDB takes a ? in a database's path for a URL's query
         return in_store
     return cache_folder() / "warehouse" / digest([store.url, os.environ.get("AWS_ENDPOINT_URL")])[:24]
 

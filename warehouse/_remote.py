@@ -37,5 +37,6 @@ class RemoteFiles(AbstractFileSystem):
     def modified(self, path: str) -> datetime:
         return datetime.fromtimestamp(0, UTC)  # stored files never change
 
-    def cat_file(self, path: str, start: int | None = None, end: int | None = None, **kwargs: Any) -> bytes:
-        return self._store.fs.cat_file(f"{self._store.root}/{path.removeprefix(REMOTE_ROOT)}", start, end)
+    def _open(self, path: str, *args: Any, **kwargs: Any) -> Any:
+        name = path.removeprefix(REMOTE_ROOT)
+        return self._store.fs.open(f"{self._store.root}/{name}", size=self._sizes[name], cache_type="none")

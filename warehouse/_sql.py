@@ -40,7 +40,7 @@ def in_order(names: Iterable[str], folders: Iterable[str]) -> list[tuple[str, st
 
 
 def scratch() -> duckdb.DuckDBPyConnection:
-    """A database in memory, with the macros. One thread adds in one order, so equal rows give equal figures."""
+    """A database in memory, with the macros. It has one thread, so that sums always add in one order."""
     db = duckdb.connect(config={**OFFLINE, "threads": 1, "temp_directory": ""})
     db.execute("SET enable_progress_bar = false; SET VARIABLE finished = true")
     db.execute(sql("macros"))
@@ -48,10 +48,12 @@ def scratch() -> duckdb.DuckDBPyConnection:
 
 
 def create(db: duckdb.DuckDBPyConnection, names: Iterable[str]) -> None:
-    """Build these tables, and what they need, from the `stored_*` tables."""
+    """Build these tables, and what they need, from the `stored_*` tables. Nothing is built twice."""
+    built = {name for (name,) in db.execute("SHOW TABLES").fetchall()}
     for folder, name in in_order(names, ["staging", "steps", "marts", "comparison"]):
         kind = "VIEW" if folder == "staging" else "TABLE"
-        db.execute(f"CREATE OR REPLACE {kind} {name} AS\n{sql(f'{folder}/{name}')}")
+        if name not in built:
+            db.execute(f"CREATE {kind} {name} AS\n{sql(f'{folder}/{name}')}")
 
 
 def records(db: duckdb.DuckDBPyConnection, query: str, parameters: Any = None) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """Made-up results, written into a store as a run would write them."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from uuid import uuid4
@@ -73,7 +74,7 @@ def chats(**settings):
 
 
 def write_run(store, *results, finish=True):
-    """Write a run that starts an hour after the store's last, and return its id. Unfinished, it has no marts."""
+    """Write a run that starts an hour after the last, and return its id. Unfinished, it has no marts."""
     started_at = EPOCH + timedelta(hours=len(store.files(paths.RUNS)))
     run_id = f"{started_at:%Y%m%d-%H%M%S}-{uuid4().hex[:6]}"
     runs = [_run(result, run_id, number, started_at) for number, result in enumerate(results)]
@@ -151,3 +152,29 @@ def _answer(run, cell, row):
 
 def _write(store, path, records, schema):
     store.write(path, pa.Table.from_pylist(records, schema))
+
+
+def query(db, text, *parameters):
+    """The rows of a query, as dicts."""
+    return db.sql(text, params=parameters).to_arrow_table().to_pylist()
+
+
+def one(db, text, *parameters):
+    [row] = query(db, text, *parameters)
+    return row
+
+
+def half_width(groups, caution=3):
+    """The interval of docs/statistics.md in plain Python, to check the SQL against.
+
+    Each group is a signed weight, and its rows as (cluster, value, weight).
+    """
+    u, a = Counter(), Counter()
+    for signed, members in groups:
+        total = sum(weight for _, _, weight in members)
+        mean = sum(value * weight for _, value, weight in members) / total
+        for cluster, value, weight in members:
+            u[cluster] += signed * weight / total * (value - mean)
+            a[cluster] += abs(signed) * weight / total
+    n = sum(a.values()) ** 2 / sum(x * x for x in a.values())
+    return (3.84 * sum(x * x for x in u.values()) * n / max(n - 1, 1) + (caution / n) ** 2) ** 0.5

@@ -2,7 +2,7 @@
 -- The ids come from the files' names, so that a filter on either opens only that run's files.
 WITH answers AS (
     SELECT * REPLACE (parse_path(filename)[-2] AS result_id), parse_path(filename)[-2][:-5] AS run_id
-    FROM internal.answers_files()
+    FROM query(internal.answers_files())
 )
 SELECT
     answers.run_id, answers.result_id, model, suite, snapshot, limited,

@@ -1,0 +1,186 @@
+import json
+import random
+from dataclasses import replace
+
+import pytest
+from markdown_it import MarkdownIt
+from pytest import approx
+
+from heedbench.core import Cell, InputError, Part, Score
+from heedbench.warehouse import compare
+from support.results import EPOCH, Result, Row, chat_row, chats, half_width, hierarchy, rows, write_run
+
+CELL, REFERENCE = Cell("alpha", "conflict", "default"), Cell("alpha", "reference", "default")
+TASKS = ("alpha", "beta", "gamma", "delta")
+GOOD = hierarchy([1] * 200, TASKS)
+HOSTILE = "a|b`@team <img src=x> [x](http://x) \x1b[2J\n# *c*"
+
+
+def fallen(count, **reply):
+    return GOOD | {CELL: rows([0] * count + [1] * (200 - count), prefix="alpha", **reply)}
+
+
+def talk(seed, samples):
+    chance = random.Random(seed).random
+    places = [(f"c{chat}", turn) for chat in range(30) for turn in range(1, 2 + chat % 4)]
+    return [
+        chat_row(chat, turn, [chance() < 0.7], sample) for chat, turn in places for sample in range(samples)
+    ]
+
+
+def across_rows(special):
+    parts = [Part("strict", 1.0), Part("strong_strict", special, joined=True)]
+    ordinary = [Row(f"e{i}", Score(1.0, None, "", parts)) for i in range(200)]
+    return {REFERENCE: [*ordinary, Row("strong", Score(special, None, "", []), special=True)]}
+
+
+@pytest.fixture(scope="module")
+def runs(shared_store):
+    first = write_run(
+        shared_store,
+        Result(GOOD, "base"),
+        Result(GOOD, "equal"),
+        Result(fallen(50), "worse"),
+        Result(hierarchy([1] * 10, TASKS), "small", run={"example_limit": 10}),
+        Result(hierarchy([1] * 200, TASKS, response=""), "silent"),
+        Result(GOOD, "no tools", failed={CELL: "answered"}),
+        Result(GOOD, "edited", run={"data_hash": "hash0"}),
+        Result(fallen(1, response=HOSTILE), HOSTILE),
+        Result(GOOD, "m", run={"snapshot": "v1"}),
+        Result(GOOD, "killed"),
+        Result(GOOD, "both"),
+        Result(chats(scattered=talk(1, samples=1)), "both", "c"),
+        Result(chats(scattered=talk(2, samples=3)), "talker", "c"),
+        Result(across_rows(1.0), "x1", "x"),
+        Result(across_rows(0.0), "x2", "x"),
+    )
+    write_run(shared_store, Result(fallen(50), "m", run={"snapshot": "v2", "example_limit": 200}))
+    reused = hierarchy([1] * 200, TASKS, bought_by=f"{first}-008", replied_at=EPOCH)
+    rerun = write_run(shared_store, Result(reused, "m", run={"snapshot": "v1"}))
+    killed = write_run(shared_store, Result(GOOD, "killed"), finish=False)
+    write_run(shared_store, Result(GOOD, "base@default"))
+    return {"first": first, "rerun": rerun, "killed": killed}
+
+
+@pytest.fixture
+def gate(shared_store, runs):
+    def run(baseline, candidate, margins=None, suites=()):
+        return compare(shared_store.url, baseline, candidate, margins or {None: 3}, suites)
+
+    return run
+
+
+def test_an_equal_model_passes_with_the_smallest_margin_and_no_less(gate):
+    found = gate("base", "equal")
+    assert (found.verdict, found.smallest_passing_margin) == ("pass", 0.4)  # 3 / 800, rounded up
+    assert gate("base", "equal", {None: 0.4}).verdict == "pass"
+    narrow = gate("base", "equal", {None: 0.3})
+    assert (narrow.verdict, narrow.larger_sample_could_settle) == ("inconclusive", False)
+
+
+def test_a_task_can_regress_where_no_headline_does(gate):
+    found = gate("base", "worse", {None: 10})
+    assert found.verdict == "regressed"
+    assert "alpha conflict is -25.0 points" in found.reason
+    [suite] = found.as_json()["suites"]
+    assert [row["difference"] for row in suite["headlines"]] == [0, 0, -0.0625]
+    width = half_width([(1, [(i, -(i < 50), 1) for i in range(200)])])
+    assert min(row["difference_high"] for row in suite["tasks"]) == approx(-0.25 + width)
+    assert {row["example_id"] for row in suite["changed_examples"]} == {f"alpha{i}" for i in range(50)}
+    assert gate("base", "worse", {None: found.smallest_passing_margin}).verdict == "pass"
+
+
+def test_a_sample_is_compared_on_the_examples_that_both_have(gate):
+    found = gate("worse", "small")
+    conflict = found.suites[0].headlines[-1]
+    assert (conflict.n, conflict.baseline, conflict.candidate) == (40, 0.75, 1)
+    assert (found.verdict, found.larger_sample_could_settle) == ("inconclusive", True)
+
+
+@pytest.mark.parametrize(
+    ("candidate", "reason"),
+    [("silent", "suspect"), ("no tools", "alpha/conflict/default"), ("killed", "lacks 12")],
+)
+def test_no_margin_passes_a_candidate_that_did_not_answer(gate, candidate, reason):
+    found = gate("base", candidate, {None: 100})
+    assert (found.verdict, found.smallest_passing_margin) == ("inconclusive", None)
+    assert reason in found.reason
+    assert reason in found.as_markdown()
+
+
+def test_a_bare_name_is_current_as_baseline_and_newest_as_candidate(gate, runs):
+    [suite] = gate("m", "m").suites
+    assert (suite.baseline.snapshot, suite.candidate.snapshot) == ("v1", "v2")
+    [suite] = gate("killed", "killed").suites
+    assert (suite.baseline.run_id, suite.candidate.run_id) == (runs["first"], runs["killed"])
+
+
+def test_the_forms_of_a_name(gate, runs):
+    [suite] = gate("base@default", "m@v1").suites
+    assert (suite.baseline.model, suite.candidate.run_id) == ("base@default", runs["rerun"])
+    [suite] = gate(f"base@{runs['first']}", runs["rerun"]).suites
+    assert (suite.baseline.model, suite.candidate.model) == ("base", "m")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("bsae", "equal"), "Did you mean 'base'"),
+        (("base", "m@v3"), "m@v"),
+        (("{first}", "equal"), "several models"),
+        (("base", "base"), "same stored replies"),
+        (("m@{first}", "{rerun}"), "same stored replies"),
+        (("base", "edited"), "different data"),
+        (("{killed}", "equal"), "no valid cell"),
+        (("base", "talker"), "not run on s"),
+        (("base", "equal", {"ss": 3}), "margin for 'ss'"),
+        (("base", "equal", {None: float("nan")}), "from 0 to 100"),
+        (("base", "equal", None, ["c"]), "no scores on 'c'"),
+    ],
+)
+def test_refusals(gate, runs, arguments, message):
+    with pytest.raises(InputError, match=message):
+        gate(*(name.format_map(runs) for name in arguments[:2]), *arguments[2:])
+
+
+def test_a_suite_that_the_candidate_lacks_blocks_the_gate_unless_it_is_left_out(gate):
+    assert gate("both", "equal").verdict == "inconclusive"
+    assert gate("both", "equal", {"s": 3}).verdict == "pass"
+    assert gate("both", "equal", suites=["s"]).verdict == "pass"
+    assert gate("both", "worse", {None: 100, "s": 3}).verdict == "regressed"
+
+
+def test_chats_pair_on_turns_whatever_the_number_of_samples(shared_store, runs):
+    found = compare(shared_store.url, "both", "talker", suites=["c"])
+    old, new = talk(1, samples=1), [row.score.strict for row in talk(2, samples=3)]
+    turns = [
+        (row.example_id, sum(new[3 * i : 3 * i + 3]) / 3 - row.score.strict, 1) for i, row in enumerate(old)
+    ]
+    mean, width = sum(value for _, value, _ in turns) / len(turns), half_width([(1, turns)], caution=1)
+    [change] = found.suites[0].changes
+    assert (change.difference_low, change.difference_high) == approx((mean - width, mean + width))
+    assert found.verdict is None
+
+
+def test_special_rows_are_listed_but_do_not_move_the_gate(gate):
+    found = gate("x1", "x2")
+    [suite] = found.suites
+    assert (found.verdict, suite.headlines[0].difference, suite.changed_examples) == ("pass", 0, [])
+    assert [row["example_id"] for row in suite.changed_special_rows] == ["strong"]
+    assert "Special rows" in found.as_markdown()
+
+
+def test_names_and_answers_stay_text(gate):
+    found = gate("base", HOSTILE)
+    assert (
+        json.loads(json.dumps(found.as_json()))["suites"][0]["changed_examples"][0]["candidate_response"]
+        == HOSTILE
+    )
+    [suite] = found.suites
+    hostile = replace(
+        suite, changes=[replace(change, setting=HOSTILE) for change in suite.changes], notes=[HOSTILE]
+    )
+    html = MarkdownIt("commonmark").enable("table").render(replace(found, suites=[hostile]).as_markdown())
+    assert not [mark for mark in ("<img", "<a ", "<em>", "\x1b") if mark in html]
+    assert html.count("<h1>") == 1
+    assert html.count("&lt;img src=x&gt; [x](http://x) [2J # *c*") == 19
