@@ -1,0 +1,5 @@
+"""The `heedbench` command."""
+
+from ._app import main
+
+__all__ = ["main"]

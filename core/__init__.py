@@ -11,6 +11,7 @@ from ._config import (
     Release,
     RunOptions,
     Schedule,
+    check_base_url,
     load_config,
     names_a_file,
     store_location,
@@ -18,6 +19,8 @@ from ._config import (
 from ._errors import HeedbenchError, InputError, suggestion
 from ._files import read_csv, read_json, read_json_lines, read_text, tidy, well_formed
 from ._forms import Form, parse_form
+from ._markdown import markdown_table, markdown_text, printable
+from ._processes import ChildServer, free_port, when_orphaned
 from ._records import (
     IMAGE_SCHEME,
     Answer,
@@ -39,6 +42,7 @@ __all__ = [
     "Answer",
     "Cell",
     "CellTraits",
+    "ChildServer",
     "Config",
     "EndpointConfig",
     "Example",
@@ -58,10 +62,15 @@ __all__ = [
     "Turn",
     "Verdict",
     "cache_folder",
+    "check_base_url",
     "digest",
+    "free_port",
     "load_config",
+    "markdown_table",
+    "markdown_text",
     "names_a_file",
     "parse_form",
+    "printable",
     "read_csv",
     "read_json",
     "read_json_lines",
@@ -70,4 +79,5 @@ __all__ = [
     "suggestion",
     "tidy",
     "well_formed",
+    "when_orphaned",
 ]

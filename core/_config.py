@@ -166,7 +166,7 @@ def store_location(store: str, folder: Path) -> str:
 
 
 def load_config(path: str | Path | None) -> Config:
-    """The configuration, with its paths made absolute. Only the default file may be absent."""
+    """The configuration, with its paths as seen from its own folder. Only the default file may be absent."""
     if path is None and not DEFAULT_CONFIG.exists():
         return Config()
     path = Path(path or DEFAULT_CONFIG).expanduser()
@@ -175,7 +175,7 @@ def load_config(path: str | Path | None) -> Config:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}.") from None
     config = parse_form(Config, data, str(path))
-    folder = path.absolute().parent
+    folder = path.parent
     return config.model_copy(
         update={
             "store": config.store and store_location(config.store, folder),

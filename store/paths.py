@@ -56,6 +56,10 @@ def mart(table: str, run_id: str) -> str:
     return f"{MARTS}/{table}/{run_id}.parquet"
 
 
+def report(run_id: str) -> str:
+    return f"reports/{run_id}.html"
+
+
 def listings(release: str, endpoint: str) -> str:
     return f"listings/{digest([release, endpoint])[:24]}"
 

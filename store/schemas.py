@@ -119,7 +119,16 @@ VALIDATIONS = pa.schema(
 )
 
 # A row for each request of a batch that was handed to a provider.
-BATCHES = pa.schema({"file_id": _TEXT, "batch_id": _TEXT, "key": _TEXT, "sent_params": _TEXT})
+BATCHES = pa.schema(
+    {
+        "file_id": _TEXT,
+        "batch_id": _TEXT,
+        "key": _TEXT,
+        "sent_params": _TEXT,
+        "deviation": _TEXT,
+        "attempts": _INT,
+    }
+)
 
 # A row for each model id that a watcher has seen.
 LISTINGS = pa.schema({"model_id": _TEXT})

@@ -1,6 +1,7 @@
 import os
 import tempfile
 
+import pytest
 from hypothesis import settings
 
 # Before anything imports Prefect or boto: tests touch neither the user's accounts nor their folders.
@@ -22,3 +23,11 @@ os.environ.update(
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def prefect_env(tmp_path_factory):
+    from support.prefect_server import prefect_server
+
+    with prefect_server(tmp_path_factory.mktemp("prefect")) as env:
+        yield env

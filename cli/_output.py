@@ -1,0 +1,41 @@
+"""Results go to standard output, and progress to standard error."""
+
+import logging
+import os
+import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+PIPED_WIDTH = 160
+
+
+def console() -> "Console":
+    from rich.console import Console
+
+    return Console(width=None if sys.stdout.isatty() else PIPED_WIDTH, highlight=False)
+
+
+def print_markdown(markdown: str) -> None:
+    from rich.markdown import Markdown
+
+    screen = console()
+    with screen.capture() as captured:
+        screen.print(Markdown(markdown))
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def note(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def show_progress(*, with_prefect: bool = False) -> None:
+    """Call it before Prefect is imported, which reads these variables once."""
+    os.environ.setdefault("DO_NOT_TRACK", "1")
+    if not with_prefect:  # it would add a line for each task, and a traceback to each plain message
+        os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    log = logging.getLogger("heedbench")
+    log.addHandler(logging.StreamHandler(sys.stderr))
+    log.setLevel(logging.INFO)
+    log.propagate = False

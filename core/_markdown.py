@@ -1,0 +1,19 @@
+"""Markdown in which users' and models' text stays text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+
+def printable(text: str) -> str:
+    """The text without the control characters that would steer a terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|~&#$])", r"\\\1", printable(" ".join(text.split())))
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> str:
+    """The first `labels` columns are aligned left, and the figures after them right."""
+    rule = ["---" if index < labels else "---:" for index in range(len(header))]
+    return "\n".join(f"| {' | '.join(map(markdown_text, row))} |" for row in (header, rule, *rows))

@@ -1,0 +1,45 @@
+"""Examples in the store. A file is named by its content, so runs and models share it."""
+
+import hashlib
+
+import orjson
+import pyarrow as pa
+
+from ..core import Cell, Example, Turn
+from ..store import Store, paths, schemas
+
+
+def save_examples(store: Store, examples: list[tuple[Cell, Example]]) -> str:
+    rows = [
+        {
+            **cell._asdict(),
+            "example_id": example.id,
+            "cluster": example.cluster,
+            "checker": example.checker,
+            "special": example.special,
+            "tools": orjson.dumps(example.tools).decode(),
+            "turns": orjson.dumps(example.turns).decode(),
+        }
+        for cell, example in examples
+    ]
+    examples_hash = hashlib.sha256(orjson.dumps(rows)).hexdigest()[:32]
+    if not store.exists(paths.examples(examples_hash)):
+        store.write(paths.examples(examples_hash), pa.Table.from_pylist(rows, schemas.EXAMPLES))
+    return examples_hash
+
+
+def load_examples(store: Store, examples_hash: str) -> list[tuple[Cell, Example]]:
+    return [
+        (
+            Cell(row["task"], row["setting"], row["variant"]),
+            Example(
+                id=row["example_id"],
+                cluster=row["cluster"],
+                checker=row["checker"],
+                turns=[Turn(**turn) for turn in orjson.loads(row["turns"])],
+                tools=orjson.loads(row["tools"]),
+                special=row["special"],
+            ),
+        )
+        for row in store.read([paths.examples(examples_hash)], schemas.EXAMPLES).to_pylist()
+    ]

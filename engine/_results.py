@@ -1,0 +1,66 @@
+"""A run's results, and the jobs that they divide into."""
+
+import uuid
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from ..core import Json
+from ..endpoints import Model
+from ..store import paths
+
+DEFAULT_SNAPSHOT = "default"
+
+
+@dataclass(frozen=True)
+class Result:
+    """One run of one model on one suite."""
+
+    id: str
+    model: Model
+    suite: str
+    params: Json
+    samples: int
+    snapshot: str
+
+    @property
+    def source(self) -> str:
+        return paths.source(self.model.address.name, self.model.id, self.snapshot)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One result's answers for one task in one setting: the unit that is mapped over."""
+
+    result_id: str
+    examples_hash: str
+    label: str
+
+    @property
+    def answers(self) -> str:
+        return paths.part(paths.answers(self.result_id), self.examples_hash)
+
+    @property
+    def scores(self) -> str:
+        return paths.part(paths.scores(self.result_id), self.examples_hash)
+
+
+@dataclass(frozen=True)
+class Job:
+    """Filling in one sheet."""
+
+    result: Result
+    sheet: Sheet
+    size: int  # planned answers
+
+
+def now() -> datetime:
+    """The time as the store keeps it: UTC, with no zone attached."""
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def new_run_id() -> str:
+    return f"{now():%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:6]}"
+
+
+def result_id(run_id: str, index: int) -> str:
+    return f"{run_id}-{index:03d}"

@@ -1,0 +1,147 @@
+"""Running jobs side by side. One background loop owns every client, limit and budget."""
+
+import asyncio
+import threading
+from collections import Counter
+from collections.abc import Coroutine
+from concurrent.futures import CancelledError
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar
+
+from ..core import Cell, Example, HeedbenchError
+from ..endpoints import Address, Kind, Reply, Slots
+from ..store import Store
+from ._asking import Asker, Shared
+from ._batch_ledger import Ledger
+from ._batches import Batches
+from ._budget import Allowance, Budget
+from ._chats import Exchange, answers_table, converse
+from ._connection import Connection
+from ._examples import load_examples
+from ._images import Images
+from ._journal import Journal, stored_replies
+from ._requests import Request
+from ._results import Job, Result, Sheet
+
+EXAMPLES_PER_SLOT = 4  # enough under way to keep slots full while some wait to retry
+UNLIMITED = 2**62
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Generated:
+    """How a job ended."""
+
+    sheet: Sheet
+    left: Allowance
+    cannot_chat: str | None  # the server's words, if it says that this is no chat model
+
+
+class _Line:
+    """One endpoint's queue. Jobs join it in turn, so few are in memory however many are mapped."""
+
+    def __init__(self, address: Address, use_batches: bool) -> None:
+        self.slots = Slots(address.concurrency)
+        self.turn = asyncio.Lock()
+        self.room = asyncio.Semaphore(UNLIMITED if use_batches else EXAMPLES_PER_SLOT * address.concurrency)
+
+
+class Session:
+    """Enter it, and call `generate` for each job, from any thread. Leaving it stores every reply."""
+
+    def __init__(
+        self, store: Store, jobs: list[Job], allowance: Allowance, use_batches: bool = False
+    ) -> None:
+        self._store = store
+        self._shared = Shared(Budget(allowance), Journal(store), Images(store), use_batches)
+        addresses = {job.result.model.address for job in jobs}
+        self._lines = {address.name: _Line(address, use_batches) for address in addresses}
+        self._jobs_left = Counter(job.result.source for job in jobs)
+        self._askers: dict[str, Asker] = {}
+        self._loop = asyncio.new_event_loop()
+        self._admitting, self._open = threading.Lock(), True
+        self.answered = 0  # planned requests that have been dealt with
+
+    def __enter__(self) -> Self:
+        self._shared.journal.__enter__()
+        threading.Thread(target=self._loop.run_forever, name="heedbench-requests", daemon=True).start()
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        with self._admitting:
+            self._open = False
+        try:
+            asyncio.run_coroutine_threadsafe(self._close(), self._loop).result()
+        finally:
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._shared.journal.__exit__(error_type)
+
+    @property
+    def left(self) -> Allowance:
+        return self._shared.budget.left
+
+    def generate(self, job: Job) -> Generated:
+        exchanges = self._run(self._answer(job))
+        self._store.write(job.sheet.answers, answers_table(exchanges))
+        stop = self._shared.stops.get(job.result.source)
+        cannot_chat = stop.message if stop and stop.kind is Kind.CANNOT_CHAT else None
+        return Generated(job.sheet, self.left, cannot_chat)
+
+    def _run(self, work: Coroutine[Any, Any, T]) -> T:
+        try:
+            with self._admitting:
+                if not self._open:
+                    work.close()
+                    raise CancelledError
+                future = asyncio.run_coroutine_threadsafe(work, self._loop)
+            return future.result()
+        except CancelledError:
+            raise HeedbenchError("The run was stopped.") from None
+
+    async def _answer(self, job: Job) -> list[Exchange]:
+        result, line, chats = job.result, self._lines[job.result.model.address.name], []
+        async with line.turn:
+            asker = self._askers.get(result.source) or await self._new_asker(result, line)
+            examples = await asyncio.to_thread(load_examples, self._store, job.sheet.examples_hash)
+            for cell, example in sorted(examples, key=lambda pair: -len(pair[1].turns)):
+                await line.room.acquire()
+                chats.append(asyncio.create_task(self._converse(result, cell, example, asker, line)))
+        exchanges = [exchange for chat in await asyncio.gather(*chats) for exchange in chat]
+        self._jobs_left[result.source] -= 1
+        if not self._jobs_left[result.source]:
+            await asker.close()
+            del self._askers[result.source]
+        return exchanges
+
+    async def _converse(
+        self, result: Result, cell: Cell, example: Example, asker: Asker, line: _Line
+    ) -> list[Exchange]:
+        async def ask(request: Request) -> Reply:
+            reply = await asker.ask(request)
+            self.answered += 1
+            return reply
+
+        try:
+            return await converse(result, cell, example, ask)
+        finally:
+            line.room.release()
+
+    async def _new_asker(self, result: Result, line: _Line) -> Asker:
+        ledger, connection = Ledger(self._store, result.source), Connection(result.model)
+        batches = Batches(ledger, connection, self._shared.journal)
+        open_batches = await asyncio.to_thread(ledger.open_batches, result)
+        known = await asyncio.to_thread(stored_replies, self._store, result.source)
+        for batch in open_batches:
+            batch.orders = [order for order in batch.orders if order.key not in known]
+            batches.pick_up(batch, self._shared.budget)
+        self._askers[result.source] = Asker(known, connection, line.slots, batches, self._shared)
+        return self._askers[result.source]
+
+    async def _close(self) -> None:
+        others = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)
+        await asyncio.to_thread(self._shared.journal.flush)  # before anything that could take a while
+        await asyncio.gather(*(asker.close() for asker in self._askers.values()))

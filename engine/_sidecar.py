@@ -1,0 +1,30 @@
+"""A second process for scoring and validation.
+
+In a thread they would compete with the requests for the interpreter, and leave the model's slots idle.
+It does one thing at a time, which Great Expectations needs: its context is not safe to share.
+"""
+
+import os
+import signal
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+
+from loky import ProcessPoolExecutor
+
+from ..core import when_orphaned
+
+
+@contextmanager
+def sidecar() -> Iterator[Executor]:
+    # Unlike the standard pool, loky's does not run the user's script again in the child.
+    pool = ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _follow(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    when_orphaned(parent, lambda: os._exit(1))

@@ -1,0 +1,64 @@
+"""Generating and checking on a Dask cluster."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+from typing import Any
+
+from .. import tasks
+from ..core import InputError
+from ..engine import Allowance, Generated, Job, divide
+from ..store import Store
+from ._progress import progress
+
+WORKER_WAIT_SECONDS = 60
+
+
+def fan_out_on_dask(
+    store: Store, jobs: list[Job], allowance: Allowance, cluster: str
+) -> tuple[list[Generated], Allowance]:
+    with _runner(cluster) as runner:
+        lanes = divide(store, jobs, len(runner.client.nthreads()), allowance)
+        generating, checking, lane_ends = [], [], []
+        for lane in lanes:
+            previous = lane.allowance
+            for job in lane.jobs:
+                arguments = {"job": job, "location": store.url, "allowance": previous}
+                previous = runner.submit(tasks.generate_on_worker, arguments)
+                generating.append((job, previous))
+                checking.append(
+                    runner.submit(tasks.check, {"done": previous, "store": store, "sidecar": None})
+                )
+            lane_ends.append(previous)
+
+        def answered() -> int:
+            return sum(job.size for job, future in generating if future.wrapped_future.done())
+
+        with progress(answered, sum(job.size for job in jobs)):
+            generated = [future.result() for _, future in generating]
+        for future in checking:
+            future.result()
+        left = [future.result().left for future in lane_ends]
+    return generated, Allowance(sum(part.dollars for part in left), sum(part.requests for part in left))
+
+
+@contextmanager
+def _runner(cluster: str) -> Iterator[Any]:
+    if not find_spec("prefect_dask"):
+        raise InputError("--dask needs heedbench's `dask` extra: pip install '.[dask]' in its checkout.")
+    from prefect_dask.task_runners import DaskTaskRunner
+
+    local = {"n_workers": min(4, max(2, os.cpu_count() or 1)), "threads_per_worker": 2, "host": "127.0.0.1"}
+    local |= dict.fromkeys(("dashboard_address", "worker_dashboard_address"), "127.0.0.1:0")
+    with ExitStack() as stack:
+        try:
+            runner = (
+                DaskTaskRunner(cluster_kwargs=local)
+                if cluster == "local"
+                else DaskTaskRunner(address=cluster)
+            )
+            stack.enter_context(runner).client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
+        except (OSError, ValueError) as error:
+            raise InputError(f"No Dask cluster with a worker answers at {cluster}: {error}") from None
+        yield runner

@@ -1,0 +1,42 @@
+"""What differs when a deployment, and not a person, starts a flow."""
+
+import os
+import signal
+from datetime import UTC
+from pathlib import Path
+
+from prefect.client.schemas import FlowRun
+from prefect.context import FlowRunContext
+
+from ..core import Config, InputError, when_orphaned
+
+SERVE_PID = "HEEDBENCH_SERVE_PID"
+
+
+def deployed_run() -> FlowRun | None:
+    context = FlowRunContext.get()
+    return context.flow_run if context and context.flow_run and context.flow_run.deployment_id else None
+
+
+def scheduled_time() -> str | None:
+    """When a schedule meant this run to start. A retry has the same time."""
+    run = deployed_run()
+    if run and run.auto_scheduled and run.expected_start_time:
+        return f"{run.expected_start_time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return None
+
+
+def store_for(config: Config, given: str | None) -> str:
+    location = config.store_or(given)
+    if deployed_run() and "://" not in location and not Path(location).expanduser().is_absolute():
+        raise InputError(
+            f"A deployed run needs an absolute or s3:// store, not {location!r}: "
+            "a worker may delete its working folder, and the replies with it."
+        )
+    return location
+
+
+def end_with_serve() -> None:
+    """A restarted `serve` resumes its runs, so they must not go on without it: both would pay."""
+    if parent := os.environ.get(SERVE_PID):
+        when_orphaned(int(parent), lambda: os.kill(os.getpid(), signal.SIGTERM))

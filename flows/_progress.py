@@ -1,0 +1,60 @@
+"""Telling the user how far a run has come."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from humanize import naturaldelta
+from prefect import get_run_logger
+
+REPORT_SECONDS = 5
+log = logging.getLogger("heedbench")
+
+
+@contextmanager
+def progress(done: Callable[[], int], total: int) -> Iterator[None]:
+    finished = threading.Event()
+
+    def keep_reporting() -> None:
+        started = reported = time.monotonic()
+        marks = [(started, 0)]
+        while not finished.wait(REPORT_SECONDS):
+            now, count = time.monotonic(), done()
+            # The recent pace, since stored replies at the start of a run take no time.
+            marks = [*marks[-24:], (now, count)]
+            since, count_then = marks[1] if len(marks) > 2 else marks[0]
+            if now - reported >= min(300, (now - started) / 20):  # ever less often in a long run
+                pace = (count - count_then) / (now - since)
+                left = f", about {naturaldelta((total - count) / pace + 1)} left" if pace else ""
+                log.info(f"{count:,} of {total:,} answers ({count / total:.0%}){left}.")
+                reported = now
+
+    threading.Thread(target=keep_reporting, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
+
+
+class _ToFlowRun(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._run_logger = get_run_logger()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._run_logger.log(record.levelno, record.getMessage())
+
+
+@contextmanager
+def logs_in_flow_run() -> Iterator[None]:
+    """Show heedbench's messages as the flow run's, whichever thread they come from."""
+    handler = _ToFlowRun()
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)

@@ -1,0 +1,39 @@
+"""Flows that score answers which are already there, and send nothing."""
+
+from pathlib import Path
+
+from prefect import unmapped
+from prefect.runtime import flow_run
+
+from .. import tasks
+from ..core import Json, RunOptions
+from ..engine import Origin, Sheet, plan_rescoring, read_import, results_to_rescore, sidecar, store_import
+from ..store import Store, open_store
+from ._outcome import Evaluation, attended, conclude
+from ._pipeline import publish
+from ._server import self_serving_flow
+
+
+@self_serving_flow("heedbench-score")
+def score(location: str, models: list[str], suites: list[str], allow_unanswered: float | None) -> Evaluation:
+    with attended():
+        store = open_store(location)
+        results = results_to_rescore(store, models, suites)
+        run_id, sheets = plan_rescoring(store, results, Origin("score", flow_run.id), allow_unanswered)
+        return _check_and_publish(store, run_id, sheets)
+
+
+@self_serving_flow("heedbench-import")
+def import_answers(location: str, file: Path, options: Json) -> Evaluation:
+    with attended():
+        imported = read_import(file, RunOptions(**options))
+        store = open_store(location, create=True)
+        plan = tasks.plan(store, imported.draft, Origin("import", flow_run.id))
+        store_import(store, imported, plan.jobs)
+        return _check_and_publish(store, plan.run_id, [job.sheet for job in plan.jobs])
+
+
+def _check_and_publish(store: Store, run_id: str, sheets: list[Sheet]) -> Evaluation:
+    with sidecar() as pool:
+        tasks.check.map(sheets, unmapped(store), unmapped(pool)).result()
+        return conclude(publish(store, run_id, sheets, pool))

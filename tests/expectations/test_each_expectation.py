@@ -1,0 +1,99 @@
+"""Each expectation is tripped in one cell, which alone stays out of the marts."""
+
+import shutil
+
+import pyarrow as pa
+import pytest
+
+from heedbench.expectations._rules import rules
+from heedbench.store import open_store, schemas
+from support.model_server import error, model_server
+from support.runs import check, config_for, generate, publish, query, run
+from support.scripts import obeying, varied
+
+TABLE = "SELECT task, setting FROM cell_scores UNION SELECT 'chat', setting FROM pif_summary"
+ROWS = "SELECT task, setting FROM scores UNION SELECT 'chat', setting FROM pif_scores"
+PROMPTS, CHATS = ("single-turn", "reference"), ("chat", "scattered")
+OTHERS = {("single-turn", "aligned"), ("chat", "repeated")}
+
+
+@pytest.fixture(scope="module")
+def scored(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scored")
+    selection = {
+        "tasks": ["single-turn", "chat"],
+        "settings": ["reference", "aligned", "scattered", "repeated"],
+    }
+    with model_server(varied) as server:
+        store, plan = generate(
+            folder, config_for(server), suites=["hierarchy", "chats"], limit=2, samples=2, **selection
+        )
+    check(store, plan)
+    return folder, plan
+
+
+def first(**changes):
+    return lambda rows: [rows[0] | changes, *rows[1:]]
+
+
+def lose_instructions(rows):
+    return [row | {"verdicts": []} if row["turn"] == 5 else row for row in rows]
+
+
+TRIPS = [
+    ("schema", PROMPTS, "scores", None),
+    ("unique_keys", PROMPTS, "scores", lambda rows: [*rows, rows[0]]),
+    ("planned_rows", PROMPTS, "scores", lambda rows: rows[1:]),
+    ("planned_rows", PROMPTS, "scores", first(reply_id="another")),
+    ("planned_rows", PROMPTS, "answers", lambda rows: [*rows, rows[0] | {"example_id": "stranger"}]),
+    ("planned_rows", CHATS, "scores", lambda rows: [row for row in rows if row["turn"] != 2]),
+    ("samples", CHATS, "scores", lambda rows: rows[:-1]),
+    ("scores_not_null", PROMPTS, "scores", lambda rows: [row | {"strict": None} for row in rows]),
+    ("scores_not_null", PROMPTS, "scores", first(loose=None)),
+    ("scores_in_range", PROMPTS, "scores", first(strict=1.5)),
+    ("scores_in_range", PROMPTS, "scores", first(loose=-0.1)),
+    ("scores_not_null", CHATS, "scores", first(strict=float("nan"))),
+    ("instructions_never_fall", CHATS, "scores", lose_instructions),
+    ("one_served_model", PROMPTS, "answers", first(served_model="another")),
+    ("answered", PROMPTS, "answers", first(status="failed", response=None, error="Oops")),
+]
+
+
+def test_every_expectation_has_a_case():
+    assert {trip[0] for trip in TRIPS} == {rule.name for rule in rules(1, 0)}
+
+
+@pytest.mark.parametrize(("expectation", "cell", "kind", "spoil"), TRIPS)
+def test_a_tripped_cell_stays_out_of_the_marts(scored, tmp_path, expectation, cell, kind, spoil):
+    folder, plan = scored
+    store = open_store(shutil.copytree(folder, tmp_path / "store"))
+    (path,) = (getattr(job.sheet, kind) for job in plan.jobs if job.sheet.label.endswith(" ".join(cell)))
+    table = store.read([path], getattr(schemas, kind.upper()))
+    if spoil:
+        store.write(path, pa.Table.from_pylist(spoil(table.to_pylist()), table.schema))
+    else:
+        store.write(path, table.drop_columns("loose"))
+    publish(store, plan)
+
+    failed = query(
+        store.url, "SELECT task, setting, expectation, message FROM history.validations WHERE NOT success"
+    )
+    assert {row[:2] for row in failed} == {cell}
+    assert expectation in {row[2] for row in failed}
+    assert all(row[3] for row in failed)
+    assert set(query(store.url, TABLE)) == set(query(store.url, ROWS)) == OTHERS | {PROMPTS, CHATS} - {cell}
+
+
+@pytest.mark.parametrize(("allowed", "cells"), [(0, []), (0.2, []), (0.25, [(0.75, 0.25, True)])])
+def test_allowed_unanswered_rows_score_zero_and_show(tmp_path, allowed, cells):
+    right = obeying()
+    with model_server(lambda body: error(400, "Oops") if server.count == 1 else right(body)) as server:
+        run(
+            tmp_path,
+            config_for(server),
+            tasks=["slack-user"],
+            settings=["reference"],
+            limit=4,
+            allow_unanswered=allowed,
+        )
+    assert query(tmp_path, "SELECT score, unanswered_share, suspect FROM cell_scores") == cells
