@@ -25,7 +25,7 @@ _CONFIG = {
     "aria": False,
     "view": {"stroke": None},
     "axis": {
-        **{"domain": False, "ticks": False, "gridColor": "#e6e9ed", "labelPadding": 6, "labelFontSize": 12},
+        **{"domain": False, "ticks": False, "gridColor": "#edf0f3", "labelPadding": 6, "labelFontSize": 12},
         **{
             "labelColor": "#59636e",
             "titleColor": "#59636e",
@@ -40,29 +40,29 @@ _PERCENT = alt.Axis(format="%", values=[0, 0.25, 0.5, 0.75, 1], title=None)
 
 
 def dots(rows: Iterable[tuple[str, list[Json]]]) -> Markup:
-    """A labelled row for each name, with a dot and an interval for each of its `marks`."""
+    """A row for each name, with a dot and an interval for each of its `marks`."""
     rows = [(text, found) for text, found in rows if found]
     if not rows:
         return Markup()
     settings = [s for s in _STYLES if any(mark["setting"] == s for _, found in rows for mark in found)]
-    pitch = 26 + 8 * len(settings)  # in pixels, as are all values of y
-    labels = [{"y": pitch * i + 9, "text": printable(label(text, 56))} for i, (text, _) in enumerate(rows)]
+    pitch = 28 + 8 * len(settings)  # in pixels, as are all values of y
+    names = [{"y": pitch * i, "text": printable(label(text, 56))} for i, (text, _) in enumerate(rows)]
     values = [
-        mark | {"y": pitch * i + 23 + 8 * settings.index(mark["setting"])}
+        mark | {"y": pitch * i + 26 + 8 * settings.index(mark["setting"])}
         for i, (_, found) in enumerate(rows)
         for mark in found
     ]
     height = pitch * len(rows)
     y = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[height, 0], nice=False))
     base = alt.Chart({"values": values}).encode(y=y, color=_color(settings))
+    labels = alt.Chart({"values": names}).encode(y=y)
     x = alt.X("score:Q", scale=_SHARE, axis=_PERCENT)
     return _svg(
         height,
         base.mark_rule(strokeWidth=2, opacity=0.55).encode(x="low:Q", x2="high:Q"),
         base.mark_point(filled=True, size=60, opacity=1).encode(x=x, shape=_shape(settings)),
-        alt.Chart({"values": labels})
-        .mark_text(align="left", x=3, fontSize=13, color="#1f2328", limit=WIDTH)
-        .encode(y=y, text="text:N"),
+        labels.mark_rule(color="#c5cbd3"),
+        labels.mark_text(align="left", x=3, dy=12, fontSize=13, limit=WIDTH).encode(text="text:N"),
     )
 
 

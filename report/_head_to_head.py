@@ -13,6 +13,7 @@ class Rival:
     result: Result
     changes: list[Json]  # the rival less the baseline; none if the two cannot be paired
     notes: list[str]
+    partial: bool = False  # it lacks cells that the baseline has
 
     def headline(self, setting: str) -> Json | None:
         return next((c for c in self.changes if (c["task"], c["setting"]) == ("overall", setting)), None)
@@ -50,4 +51,4 @@ def _rival(store: str, baseline: Result, result: Result) -> Rival:
     except InputError as error:  # such as two names for the same stored replies
         return Rival(result, [], [str(error)])
     notes = found.notes if found.changes else ["The two results have no cell in common."]
-    return Rival(result, [asdict(change) for change in found.changes], notes)
+    return Rival(result, [asdict(change) for change in found.changes], notes, bool(found.missing_cells))

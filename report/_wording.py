@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from ..core import Json
-from ._text import interval, percent, signed
+from ._text import interval, label, percent, signed
 
-MOST_NAMES = 4
+MOST_NAMES = 6
 
 
 def sentence(template: str, *values: object) -> Markup:
@@ -15,7 +15,7 @@ def sentence(template: str, *values: object) -> Markup:
 
 
 def name(model: str) -> Markup:
-    return sentence("<b>{}</b>", model)
+    return sentence('<b title="{}">{}</b>', model, label(model, 48))
 
 
 def listed(items: Iterable[str]) -> Markup:
