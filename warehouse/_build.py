@@ -37,12 +37,12 @@ def lay_out(db: duckdb.DuckDBPyConnection) -> None:
     for name in _FILES:
         db.from_arrow(empty[name]).select("*, '' AS filename").create(f"internal.no_{name}")
         _point_at(db, name, None)
-    db.execute(sql("catalog/mark_current"))
+    _mark_current(db)
     db.execute(sql("catalog/setting_scores"))
     for _, name in in_order(names_in("views"), ["views"]):
         db.execute(f"CREATE VIEW history.{name} AS\n{sql(f'views/{name}')}")
     for name in COPIED_MARTS + names_in("views"):
-        current = "WHERE result_id IN (SELECT result_id FROM history.runs WHERE is_current)"
+        current = "WHERE list_contains(internal.current_results(), result_id)"
         db.execute(f"CREATE VIEW main.{name} AS FROM history.{name} {'' if name in UNFILTERED else current}")
 
 
@@ -56,7 +56,7 @@ def apply(db: duckdb.DuckDBPyConnection, store: Store, changes: Changes) -> None
         _add_finished(db, store, sorted(changes.finished))
     if changes.unfinished:
         _add_unfinished(db, store, sorted(changes.unfinished))
-    db.execute(sql("catalog/mark_current"))
+    _mark_current(db)
     root = glob.escape(store.root) + "/" if store.is_local else REMOTE_ROOT
     for name, (pattern, evidence) in _FILES.items():
         _point_at(db, name, root + pattern if db.execute(evidence).fetchall() else None)
@@ -85,6 +85,14 @@ def _insert(db: duckdb.DuckDBPyConnection, marts: Mapping[str, pa.Table]) -> Non
     for name, table in marts.items():
         db.register("new_rows", table)
         db.execute(f"INSERT INTO history.{name} BY NAME FROM new_rows")
+
+
+def _mark_current(db: duckdb.DuckDBPyConnection) -> None:
+    """Unlike a subquery, a constant list lets DuckDB skip the files of older results."""
+    db.execute(sql("catalog/mark_current"))
+    rows = db.execute("SELECT result_id FROM history.runs WHERE is_current").fetchall()
+    current = duckdb.ConstantExpression([result_id for (result_id,) in rows])
+    db.execute(f"CREATE OR REPLACE MACRO internal.current_results() AS {current}::VARCHAR[]")
 
 
 def _point_at(db: duckdb.DuckDBPyConnection, name: str, pattern: str | None) -> None:

@@ -50,7 +50,7 @@ def _judgement(suite: "SuiteComparison") -> str:
     sentences = [f"**{judgement.verdict}.**"] if judgement.verdict else []
     sentences.append(_text(judgement.reason))
     if judgement.smallest_passing_margin is None:
-        sentences.append("No margin would pass, and a larger sample would not change that.")
+        sentences.append("No margin or larger sample would make it pass.")
     else:
         sentences.append(
             f"The smallest margin that would pass is {judgement.smallest_passing_margin:g} points."

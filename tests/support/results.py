@@ -156,7 +156,7 @@ def _write(store, path, records, schema):
 
 def query(db, text, *parameters):
     """The rows of a query, as dicts."""
-    return db.sql(text, params=parameters).to_arrow_table().to_pylist()
+    return db.cursor().sql(text, params=parameters).to_arrow_table().to_pylist()
 
 
 def one(db, text, *parameters):

@@ -2,4 +2,6 @@
 SELECT DISTINCT ON (suite) *
 FROM history.runs
 WHERE result_id IN $result_ids
-ORDER BY suite, is_current DESC, valid_cells > 0 DESC, whole DESC, last_reply_at DESC, started_at DESC, result_id DESC
+ORDER BY
+    suite, is_current DESC, valid_cells > 0 DESC, whole DESC,
+    last_reply_at DESC, started_at DESC, result_id DESC

@@ -6,7 +6,8 @@ FROM history.runs
 WHERE result_id IN $result_ids
 ORDER BY
     suite,
-    max(coalesce(last_reply_at, if(trigger = 'score', NULL, started_at))) OVER (PARTITION BY suite, snapshot) DESC,
+    max(coalesce(last_reply_at, if(trigger = 'score', NULL, started_at)))
+        OVER (PARTITION BY suite, snapshot) DESC,
     if(trigger = 'score', last_reply_at, greatest(started_at, last_reply_at)) DESC,
     started_at DESC,
     result_id DESC

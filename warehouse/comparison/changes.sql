@@ -4,7 +4,8 @@ WITH tasks AS (
 ),
 overall AS (
     SELECT * REPLACE (
-        'overall' AS task, coefficient / count(DISTINCT task) OVER (PARTITION BY result_id, setting) AS coefficient
+        'overall' AS task,
+        coefficient / count(DISTINCT task) OVER (PARTITION BY result_id, setting) AS coefficient
     )
     FROM tasks
 ),

@@ -1,4 +1,5 @@
--- One row for each example, or turn, that both sides have, special ones too. The texts are of its worst sample.
+-- One row for each example, or turn, that both sides have, special ones too.
+-- The texts are of its worst sample.
 WITH examples AS (
     SELECT
         cell_id, example_id, turn, special,

@@ -8,7 +8,8 @@ thresholds AS (
     FROM turns GROUP BY cell_id
 ),
 reached AS (
-    SELECT cell_id, level, cluster, (perfect >= level)::INT AS value FROM turns JOIN thresholds USING (cell_id)
+    SELECT cell_id, level, cluster, (perfect >= level)::INT AS value
+    FROM turns JOIN thresholds USING (cell_id)
 )
 SELECT
     stg_chat_cells.* EXCLUDE (cell_id), samples AS n, level AS k,

@@ -1,4 +1,5 @@
--- One row for each result_id. A sum is NULL where requests were sent and none of them reported it.
+-- One row for each result_id.
+-- A sum is NULL where requests were sent and none of them reported it.
 WITH bought AS (
     SELECT
         result_id,

@@ -1,9 +1,12 @@
 -- One row for each cell in each figure: the means, and the differences between two of them.
 WITH contrasts (contrast, trait, setting, level, sign) AS (
     VALUES
-        ('gap', 'all', 'aligned', 'all', 1), ('gap', 'all', 'conflict', 'all', -1),
-        ('aligned-reference', 'all', 'aligned', 'all', 1), ('aligned-reference', 'all', 'reference', 'all', -1),
-        ('conflict-reference', 'all', 'conflict', 'all', 1), ('conflict-reference', 'all', 'reference', 'all', -1)
+        ('gap', 'all', 'aligned', 'all', 1),
+        ('gap', 'all', 'conflict', 'all', -1),
+        ('aligned-reference', 'all', 'aligned', 'all', 1),
+        ('aligned-reference', 'all', 'reference', 'all', -1),
+        ('conflict-reference', 'all', 'conflict', 'all', 1),
+        ('conflict-reference', 'all', 'reference', 'all', -1)
 ),
 between_settings AS (
     SELECT result_id, task, contrast AS setting, 'settings' AS trait, 'difference' AS level,

@@ -12,7 +12,8 @@ SELECT
     stated.suspect OR bare.suspect AS suspect
 FROM internal.setting_scores AS stated
 JOIN internal.setting_scores AS bare USING (model, data_hash, task, setting, n)
-WHERE stated.suite = bare.suite || '+authority' AND stated.example_limit IS NOT DISTINCT FROM bare.example_limit
+WHERE stated.suite = bare.suite || '+authority'
+    AND stated.example_limit IS NOT DISTINCT FROM bare.example_limit
 QUALIFY 1 = row_number() OVER (
     PARTITION BY stated.result_id, stated.task, stated.setting
     ORDER BY bare.snapshot <> stated.snapshot, bare.last_reply_at DESC, bare.started_at DESC

@@ -9,11 +9,14 @@ WITH points AS (
 )
 SELECT
     run_id, result_id, model, suite, snapshot, limited, data_hash, example_limit, task, setting, n,
-    last_reply_at, served_model, checker_version, score, score_low, score_high, suspect,
+    last_reply_at, served_model, request_params, checker_version,
+    score, score_low, score_high, suspect,
     lag(snapshot) OVER series AS previous_snapshot,
     score - lag(score) OVER series AS change,
-    internal.unpaired_low(score, score_low, lag(score) OVER series, lag(score_high) OVER series) AS change_low,
-    internal.unpaired_high(score, score_high, lag(score) OVER series, lag(score_low) OVER series) AS change_high
+    internal.unpaired_low(score, score_low, lag(score) OVER series, lag(score_high) OVER series)
+        AS change_low,
+    internal.unpaired_high(score, score_high, lag(score) OVER series, lag(score_low) OVER series)
+        AS change_high
 FROM points
 WINDOW series AS (
     PARTITION BY model, suite, data_hash, example_limit, task, setting, n

@@ -24,7 +24,8 @@ mmmt_if (model, metric, setting, score, origin) AS (
 SELECT
     'iheval' AS suite, model, 'overall' AS metric, setting, score::DOUBLE AS score,
     'Zhang et al. 2025, arXiv 2502.08745: the results figure' AS source,
-    'The authors'' own run, on all examples, with no interval. Their language detection is not seeded.' AS caveat
+    'The authors'' own run, on all examples, with no interval. Their language detection is not seeded.'
+        AS caveat
 FROM iheval UNPIVOT (score FOR setting IN (reference, aligned, conflict))
 UNION ALL
 SELECT

@@ -1,7 +1,9 @@
 -- One row for each result_id, task, setting, variant, example_id, turn, sample.
 -- The ids come from the files' names, so that a filter on either opens only that run's files.
 WITH answers AS (
-    SELECT * REPLACE (parse_path(filename)[-2] AS result_id), parse_path(filename)[-2][:-5] AS run_id
+    SELECT
+        * REPLACE (regexp_extract(filename, '([\w-]+)[/\\][^/\\]+$', 1) AS result_id),
+        regexp_extract(filename, '([\w-]+)-\d+[/\\][^/\\]+$', 1) AS run_id
     FROM query(internal.answers_files())
 )
 SELECT
