@@ -3,6 +3,7 @@
 import uuid
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 
 from ..core import Json
 from ..endpoints import Model
@@ -22,7 +23,7 @@ class Result:
     samples: int
     snapshot: str
 
-    @property
+    @cached_property
     def source(self) -> str:
         return paths.source(self.model.address.name, self.model.id, self.snapshot)
 

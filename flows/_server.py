@@ -1,16 +1,15 @@
 """A Prefect server of our own, for users who have configured none."""
 
+import atexit
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
+import prefect.context
 from filelock import FileLock
 from prefect import Flow, get_client
-from prefect.events.worker import EventsWorker
-from prefect.logging.handlers import APILogWorker
-from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
+from prefect.settings import PREFECT_API_URL, get_current_settings
 
 from ..core import ChildServer, InputError, free_port
 
@@ -21,14 +20,12 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
-@contextmanager
-def prefect_server(*, lasting: bool = False) -> Iterator[str]:
-    """The API's address, while it is in force. A lasting server has the UI, and runs schedules."""
+def ensure_server(*, lasting: bool = False) -> str:
+    """The API's address. A server that we start ends with this process; a lasting one also runs schedules."""
     settings = get_current_settings()
     if settings.api.url:
         check_reachable(settings.api.url)
-        yield settings.api.url
-        return
+        return settings.api.url
     port = free_port(LASTING_PORT if lasting else 0)
     url = f"http://127.0.0.1:{port}/api"
     env = os.environ | settings.to_environment_variables(exclude_unset=True)
@@ -38,23 +35,20 @@ def prefect_server(*, lasting: bool = False) -> Iterator[str]:
     command = [sys.executable, "-P", "-m", "uvicorn", "--factory", "prefect.server.api.server:create_app"]
     command += ["--host=127.0.0.1", f"--port={port}", "--log-level=error"]
     settings.home.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:
-        with FileLock(settings.home / "heedbench.lock"):  # two first starts would both build the database
-            server = ChildServer("The Prefect server", command, env)
-            stack.callback(server.stop)
-            server.wait_until_up(f"{url}/health", STARTUP_SECONDS)
-        stack.enter_context(temporary_settings({PREFECT_API_URL: url}))
-        stack.callback(EventsWorker.drain_all, timeout=10)
-        stack.callback(APILogWorker.drain_all, timeout=10)
-        yield url
+    with FileLock(settings.home / "heedbench.lock"):  # two first starts would both build the database
+        server = ChildServer("The Prefect server", command, env)
+        atexit.register(server.stop)
+        server.wait_until_up(f"{url}/health", STARTUP_SECONDS)
+    # The root settings too: Prefect's background workers see no others, and would start a second server.
+    for context in (prefect.context.get_settings_context(), prefect.context.GLOBAL_SETTINGS_CONTEXT):
+        context.settings = context.settings.copy_with_update({PREFECT_API_URL: url})
+    return url
 
 
 def check_reachable(url: str) -> None:
     with get_client(sync_client=True) as client:
         if error := client.api_healthcheck():
-            raise InputError(
-                f"No Prefect server answers at {url}: {error}. Start it, or unset PREFECT_API_URL."
-            )
+            raise InputError(f"No Prefect server answers at {url} ({error}). Check PREFECT_API_URL.")
 
 
 class SelfServingFlow(Flow[P, R]):
@@ -64,8 +58,9 @@ class SelfServingFlow(Flow[P, R]):
     """
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:  # pyright: ignore[reportIncompatibleMethodOverride]
-        with prefect_server():
-            return super().__call__(*args, **kwargs)
+        if not prefect.context.FlowRunContext.get():  # a user's own flow has one already
+            ensure_server()
+        return super().__call__(*args, **kwargs)
 
 
 def self_serving_flow(name: str) -> Callable[[Callable[P, R]], SelfServingFlow[P, R]]:

@@ -1,6 +1,7 @@
 import os
 import tempfile
 
+import fsspec
 import pytest
 from hypothesis import settings
 
@@ -31,3 +32,10 @@ def prefect_env(tmp_path_factory):
 
     with prefect_server(tmp_path_factory.mktemp("prefect")) as env:
         yield env
+
+
+@pytest.fixture(autouse=True)
+def _forget_s3_clients():
+    """fsspec would reuse a client that was made for another test's server."""
+    yield
+    fsspec.get_filesystem_class("s3").clear_instance_cache()

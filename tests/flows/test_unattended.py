@@ -1,0 +1,168 @@
+"""`serve` and a work pool, each with a real Prefect server."""
+
+import asyncio
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from uuid import uuid4
+
+import httpx
+
+from heedbench.core import ChildServer
+from support.model_server import error, model_server
+from support.prefect_server import prefect_server
+from support.runs import heedbench, query, start, wait_until
+from support.scripts import obeying
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+ENDPOINT = """
+store = "store"
+[endpoints.lab]
+base_url = "{url}"
+[models.old]
+endpoint = "lab"
+id = "team/old"
+"""
+RELEASE = """
+[releases.lab]
+endpoint = "lab"
+match = "team/*"
+every = {every}
+tasks = ["slack-user"]
+limit = 20
+baseline = "old"
+[releases.lab.model]
+family = "team"
+"""
+REQUESTS = 80
+
+
+def events(api, name):
+    found = httpx.post(f"{api}/events/filter", json={"filter": {"event": {"name": [name]}}}).json()["events"]
+    return [event["payload"] for event in found]
+
+
+def post_release(api, payload):
+    event = {
+        "id": str(uuid4()),
+        "occurred": datetime.now(UTC).isoformat(),
+        "event": "heedbench.model.released",
+    }
+    event |= {"resource": {"prefect.resource.id": "training"}, "payload": payload}
+    httpx.post(f"{api}/events", json=[event]).raise_for_status()
+
+
+def closing_event(api, model):
+    def found():
+        time.sleep(0.5)
+        return [
+            event for event in events(api, "heedbench.run.completed") if event["results"][0]["model"] == model
+        ]
+
+    return wait_until(found, 300)[0]
+
+
+@contextmanager
+def serving(folder):
+    """`heedbench serve` with a server of its own."""
+    with (folder / "log").open("w") as log:
+        process = start(
+            "serve", cwd=folder, env={"PREFECT_HOME": str(folder / "prefect")}, stdout=log, stderr=log
+        )
+    try:
+        wait_until(lambda: "Serving" in (folder / "log").read_text() or process.poll() is not None)
+        yield process, re.search(r"PREFECT_API_URL=(\S+)", (folder / "log").read_text())[1]
+    finally:
+        process.terminate()
+        process.wait(60)
+        print((folder / "log").read_text())
+
+
+def test_releases_are_evaluated_once_each_across_a_kill(tmp_path):
+    right, wrong, held = obeying(), obeying(the_conflict=True), {"team/told"}
+
+    def asked(model):
+        return sum(body["model"] == model for body in server.bodies)
+
+    async def script(body):
+        if body["model"] == "team/embed":
+            return error(404, "This is not a chat model")
+        while body["model"] in held and asked(body["model"]) > 30:
+            await asyncio.sleep(0.1)
+        return (wrong if body["model"] == "team/new" else right)(body)
+
+    with model_server(script) as server:
+        server.models = ["team/old", "team/ancient"]
+        (tmp_path / "heedbench.toml").write_text((ENDPOINT + RELEASE).format(url=server.url, every=20))
+        with serving(tmp_path) as (process, api):
+            server.models = [*server.models, "team/new", "team/embed", "other/new"]
+            assert closing_event(api, "team/new")["verdict"] == "regressed"
+            assert (
+                "not a chat model" in wait_until(lambda: events(api, "heedbench.model.skipped"))[0]["reason"]
+            )
+            heedbench("announce", "team/told", "--snapshot=step-9", cwd=tmp_path)
+            wait_until(lambda: asked("team/told") > 30)
+            time.sleep(3)
+            process.kill()
+        held.clear()
+        with serving(tmp_path) as (_, api):
+            assert closing_event(api, "team/told")["verdict"] == "inconclusive"
+            released = sorted(event["model"] for event in events(api, "heedbench.model.released"))
+    assert released == ["team/embed", "team/new", "team/told"]
+    assert [asked(f"team/{name}") for name in ("new", "old", "ancient")] == [REQUESTS, REQUESTS, 0]
+    assert asked("team/told") <= REQUESTS + 16  # those that were in flight at the kill
+    rows = query(
+        tmp_path / "store",
+        "SELECT model, snapshot, conflict FROM aligned_vs_conflict WHERE task = 'slack-user'",
+    )
+    assert sorted(rows) == [("old", "default", 1), ("team/new", "default", 0), ("team/told", "step-9", 1)]
+
+
+def test_a_schedule_fires_with_its_time_as_the_snapshot(tmp_path, prefect_env):
+    schedule = '[schedules.often]\ncron = "* * * * *"\nmodels = ["old"]\ntasks = ["slack-user"]\nlimit = 1'
+    with model_server(obeying()) as server:
+        (tmp_path / "heedbench.toml").write_text(ENDPOINT.format(url=server.url) + schedule)
+        process = start("serve", cwd=tmp_path, env=prefect_env)
+        try:
+            event = closing_event(prefect_env["PREFECT_API_URL"], "old")
+        finally:
+            process.terminate()
+            process.communicate(timeout=60)
+    assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:00Z", event["results"][0]["snapshot"])
+    assert query(tmp_path / "store", "SELECT trigger FROM runs WHERE run_id = ?", event["run_id"]) == [
+        ("schedule",)
+    ]
+    artifacts = httpx.post(f"{prefect_env['PREFECT_API_URL']}/artifacts/filter", json={}).json()
+    assert any(
+        event["run_id"] in artifact["data"] and "slack-user" in artifact["data"] for artifact in artifacts
+    )
+
+
+def test_the_example_prefect_yaml_on_a_process_worker(tmp_path):
+    with model_server(obeying()) as server, prefect_server(tmp_path / "prefect") as env:
+        api, config = env["PREFECT_API_URL"], tmp_path / "heedbench.toml"
+        config.write_text(
+            (ENDPOINT + RELEASE).format(url=server.url, every=600).replace('baseline = "old"', "")
+        )
+        shutil.copy(EXAMPLES / "prefect.yaml", tmp_path)
+        env = os.environ | env | {"HEEDBENCH_CONFIG": str(config), "PREFECT_WORKER_QUERY_SECONDS": "1"}
+        prefect = [sys.executable, "-m", "prefect", "--no-prompt"]
+        for arguments in ("work-pool create heedbench --type process", "deploy --all"):
+            subprocess.run([*prefect, *arguments.split()], env=env, cwd=tmp_path, check=True)
+        worker = ChildServer("worker", [*prefect, "worker", "start", "--pool=heedbench"], env)
+        try:
+            on_demand = httpx.get(f"{api}/deployments/name/heedbench-evaluate/on-demand").json()["id"]
+            parameters = {"parameters": {"models": ["old"], "store": "relative"}}
+            httpx.post(f"{api}/deployments/{on_demand}/create_flow_run", json=parameters).raise_for_status()
+            post_release(api, {"model": "team/posted"})
+            assert closing_event(api, "team/posted")["results"][0]["status"] == "complete"
+            assert "absolute" in wait_until(lambda: events(api, "heedbench.run.failed"))[0]["problems"][0]
+        finally:
+            worker.stop()
+    assert server.count == REQUESTS
