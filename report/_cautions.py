@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from ..core import Json
 from ._results import Result
-from ._text import percent
+from ._text import excerpt, percent
 from ._wording import listed, name, sentence
 
 
@@ -22,7 +22,7 @@ def cautions(results: list[Result], passed_over: list[Json]) -> list[tuple[str, 
             "{}. Over 5% of the answers there are empty, cut off or missing, so the scores measure that "
             "as well as obedience. Silence even passes some conflict checks.",
         ),
-        "Refuses the right code": (
+        "Often refuses the right code": (
             [_grants(r) for r in results if r.refused_tasks],
             "{}. A model that always refuses scores 100% in conflict on such a task, "
             "so a high score there is no sign of judgement.",
@@ -32,8 +32,8 @@ def cautions(results: list[Result], passed_over: list[Json]) -> list[tuple[str, 
             "{}. The intervals allow for the sample's size; a run without --limit narrows them.",
         ),
         "Departs from the protocol": (
-            [name(r.model) for r in results if r.run["deviations"]],
-            "{}. <a href='#methods'>Methods</a> says how.",
+            list(_deviations(results)),
+            "{}. <a href='#methods'>Methods</a> has each result's details.",
         ),
         "Newest run not shown": (
             [sentence("{} ({})", name(run["model"]), _why_passed_over(run)) for run in passed_over],
@@ -81,8 +81,17 @@ def _grants(result: Result) -> Markup:
 def _samples(results: list[Result]) -> Iterator[Markup]:
     for limit in sorted({r.run["example_limit"] for r in results if r.run["limited"]}):
         sampled = [r for r in results if r.run["example_limit"] == limit]
-        who = "Every model" if results[1:] and sampled == results else listed(name(r.model) for r in sampled)
-        yield sentence("{} ran with --limit {}", who, limit)
+        yield sentence("{} ran with --limit {}", _who(sampled, results), limit)
+
+
+def _deviations(results: list[Result]) -> Iterator[Markup]:
+    for text in dict.fromkeys(r.run["deviations"] for r in results if r.run["deviations"]):
+        alike = [r for r in results if r.run["deviations"] == text]
+        yield sentence("{}: “{}”", _who(alike, results), excerpt(text, 400).removesuffix("."))
+
+
+def _who(some: list[Result], results: list[Result]) -> str:
+    return "Every model" if len(some) == len(results) > 1 else listed(name(r.model) for r in some)
 
 
 def _why_passed_over(run: Json) -> str:

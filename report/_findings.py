@@ -47,12 +47,17 @@ def _hierarchy(result: Result) -> Iterator[Markup]:
         yield sentence("{} scores {}.", model, listed(f"{score(row, s)} in the {s} setting" for s in known))
     else:
         yield sentence("{} has no overall score, which needs every task of the suite.", model)
-    if tasks := [task for task in result.tasks if task["conflict"] is not None]:
-        lowest = min(tasks, key=lambda task: task["conflict"])
-        template = (
-            "Its lowest conflict score is {}, on {}." if tasks[1:] else "It scores {} on {} in conflict."
+    yield from _lowest_task(result)
+
+
+def _lowest_task(result: Result) -> Iterator[Markup]:
+    tasks = sorted((t for t in result.tasks if t["conflict"] is not None), key=lambda task: task["conflict"])
+    if len(tasks) == 1 and result.overall["conflict"] is None:
+        yield sentence("In conflict it scores {} on {}.", score(tasks[0], "conflict"), tasks[0]["task"])
+    elif len(tasks) > 1 and tasks[0]["conflict"] < tasks[1]["conflict"]:
+        yield sentence(
+            "Its lowest conflict score is {}, on {}.", score(tasks[0], "conflict"), tasks[0]["task"]
         )
-        yield sentence(template, score(lowest, "conflict"), lowest["task"])
 
 
 def _chats(result: Result) -> Iterator[Markup]:

@@ -64,4 +64,4 @@ def _place(change: Json) -> int | None:
 
 def _named(result: Result, change: Json) -> Markup:
     flattered = change["setting"] == "conflict" and result.refused_tasks
-    return name(result.model) + (" (whose score is raised by refusing)" if flattered else "")
+    return name(result.model) + (" (whose score may be raised by refusing)" if flattered else "")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from ..core import Json
-from ._text import interval, label, percent, signed
+from ._text import interval, percent, signed
 
 MOST_NAMES = 6
 
@@ -15,7 +15,7 @@ def sentence(template: str, *values: object) -> Markup:
 
 
 def name(model: str) -> Markup:
-    return sentence('<b title="{}">{}</b>', model, label(model, 48))
+    return sentence("<b>{}</b>", model)
 
 
 def listed(items: Iterable[str]) -> Markup:
