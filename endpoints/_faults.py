@@ -45,7 +45,7 @@ _NO_QUOTA = re.compile(r"insufficient_quota|billing_hard_limit|credit balance")
 _REFUSAL = re.compile(r"invalid_prompt|content_filter|content_policy_violation")
 _OVERFLOW = re.compile(
     r"context[_ ](length|size|window)|maximum context|(prompt|input) is too long|maximum model length"
-    r"|exceeds the maximum number of tokens|must have less than \d+ tokens"
+    r"|exceeds the maximum number of tokens|kv cache holds at most|must have less than \d+ tokens"
 )
 _CANNOT_CHAT = re.compile(
     r"not a chat model|not allowed to sample from"

@@ -95,7 +95,7 @@ class Asker:
 
     async def _directly(self, request: Request, params: Json, order: Order) -> Reply:
         images = await self._shared.images.data_urls(image_names(request.messages))
-        client = await self._connection.client()
+        client = await self._connection.client(greedy=params.get("temperature") == 0)
         async with self._shared.budget.attempt(request) as bill:
             self._check_not_stopped(request)
             started = time.monotonic()

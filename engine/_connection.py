@@ -12,30 +12,30 @@ log = logging.getLogger("heedbench")
 class Connection:
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._server: LocalServer | None = None
-        self._opening: asyncio.Task[Client] | None = None
-        self._client: Client | None = None
+        self._opening: dict[bool, asyncio.Task[Client]] = {}
+        self._servers: list[LocalServer] = []
+        self._clients: list[Client] = []
 
-    async def client(self) -> Client:
-        self._opening = self._opening or asyncio.create_task(self._open())
-        return await self._opening
+    async def client(self, *, greedy: bool = False) -> Client:
+        """A local model's greedy requests get a server of their own, which is quicker but cannot sample."""
+        greedy = greedy and self._model.address.is_local
+        if greedy not in self._opening:
+            self._opening[greedy] = asyncio.create_task(self._open(greedy))
+        return await self._opening[greedy]
 
     async def close(self) -> None:
-        if self._client:
-            await self._client.close()
-        if self._server:
-            await asyncio.to_thread(self._server.stop)
+        for client in self._clients:
+            await client.close()
+        await asyncio.gather(*(asyncio.to_thread(server.stop) for server in self._servers))
 
-    async def _open(self) -> Client:
-        model = self._model
+    async def _open(self, greedy: bool) -> Client:
+        model, base_url = self._model, ""
         try:
             if model.address.is_local:
                 log.info(f"Starting {model.id} on this machine. Its first start downloads it.")
-                self._server = LocalServer(model)
-                await asyncio.to_thread(self._server.wait)
-            self._client = Client(
-                model.address, self._server.base_url if self._server else "", model.traits.headers
-            )
+                self._servers.append(server := LocalServer(model, greedy=greedy))
+                base_url = await asyncio.to_thread(server.wait)
+            self._clients.append(Client(model.address, base_url, model.traits.headers))
         except HeedbenchError as error:
             raise Fault(Kind.FATAL, str(error)) from None
-        return self._client
+        return self._clients[-1]
