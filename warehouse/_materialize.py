@@ -20,13 +20,12 @@ def materialize(store: Store, run_id: str) -> None:
     if store.exists(paths.mart("runs", run_id)):
         return
     plans = read_plans(store, [run_id])
-    # One result at a time, so that memory holds only one model's answers.
-    pieces = [
-        marts_from(read_results(store, plans, [result_id]) | read_purchases(store, result_id, source))
-        for result_id, source in (
-            row.values() for row in plans["runs"].select(["result_id", "source"]).to_pylist()
-        )
-    ] or [marts_from({})]
+    pieces = []
+    for result in plans["runs"].to_pylist():  # one at a time, so that memory holds one model's answers
+        result_id, source = result["result_id"], result["source"]
+        inputs = read_results(store, plans, [result_id]) | read_purchases(store, result_id, source)
+        pieces.append(marts_from(inputs))
+    pieces = pieces or [marts_from({})]
 
     def write(name: str) -> None:
         store.write(paths.mart(name, run_id), pa.concat_tables(piece[name] for piece in pieces))

@@ -18,9 +18,8 @@ def compare_pair(store: Store, old: Side, new: Side | None, margin: float | None
 
     if new is None:
         reason = "The candidate was not run on this suite. Run it, or choose suites with --suite."
-        return SuiteComparison(
-            old, None, margin, Judgement(None if margin is None else "inconclusive", reason, None)
-        )
+        verdict = None if margin is None else "inconclusive"
+        return SuiteComparison(old, None, margin, Judgement(verdict, reason, None))
     if old.data_hash != new.data_hash:
         raise InputError(
             f"The runs {old.run_id} and {new.run_id} had different data for {old.suite}, so their examples "
