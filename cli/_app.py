@@ -30,7 +30,8 @@ app.add_typer(_data.app, name="data")
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as tidily as on Ctrl-C
+    for stop in (signal.SIGINT, signal.SIGTERM):  # both stop tidily, also in a script's background job
+        signal.signal(stop, signal.default_int_handler)
     try:
         app()
     except BrokenPipeError:  # as in `heedbench sql … | head`

@@ -6,12 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ._options import ConfigFile, Snapshot, Store
-from ._output import show_progress
+from ._output import prepare_for_flows
 
 
 def serve(store: Store = None, config: ConfigFile = None) -> None:
     """Serve the configuration's schedules and releases as Prefect deployments."""
-    show_progress(with_prefect=True)
+    prepare_for_flows(with_prefect=True)
     from ..core import load_config, store_location
     from ..engine import check_ready_to_serve
 
@@ -32,7 +32,7 @@ def announce(
     config: ConfigFile = None,
 ) -> None:
     """Tell `heedbench serve` that a model is ready to be evaluated."""
-    show_progress()
+    prepare_for_flows()
     from ..core import load_config, parse_form
     from ..engine import Announcement, release_for
 

@@ -30,8 +30,11 @@ def note(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def show_progress(*, with_prefect: bool = False) -> None:
+def prepare_for_flows(*, with_prefect: bool = False) -> None:
     """Call it before Prefect is imported, which reads these variables once."""
+    from ..core import collect_less_often
+
+    collect_less_often()
     os.environ.setdefault("DO_NOT_TRACK", "1")
     if not with_prefect:  # it would add a line for each task, and a traceback to each plain message
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")

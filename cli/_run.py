@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from ._options import AllowUnanswered, ConfigFile, Data, Limit, Snapshot, Store
-from ._output import note, print_markdown, show_progress
+from ._output import note, prepare_for_flows, print_markdown
 
 if TYPE_CHECKING:
     from ..engine import Request
@@ -79,7 +79,7 @@ def run(
 ) -> None:
     """Evaluate models. With no options, try a small model on this machine."""
     given = {name: value for name, value in locals().items() if value is not None}
-    show_progress()
+    prepare_for_flows()
     from ..core import RunOptions, load_config, parse_form
     from ..engine import draft_run, estimate_run, estimate_summary, is_demo
     from ..store import open_store
@@ -111,7 +111,7 @@ def score(
     config: ConfigFile = None,
 ) -> None:
     """Score stored replies again. Sends no request."""
-    show_progress()
+    prepare_for_flows()
     from ..core import load_config
     from ..engine import results_to_rescore
     from ..store import open_store
@@ -135,7 +135,7 @@ def import_answers(
     config: ConfigFile = None,
 ) -> None:
     """Score answers that were made elsewhere."""
-    show_progress()
+    prepare_for_flows()
     from ..core import RunOptions, load_config, parse_form
     from ..engine import read_import
 

@@ -20,7 +20,7 @@ from ._errors import HeedbenchError, InputError, suggestion
 from ._files import read_csv, read_json, read_json_lines, read_text, tidy, well_formed
 from ._forms import Form, parse_form
 from ._markdown import markdown_table, markdown_text, printable
-from ._processes import ChildServer, free_port, when_orphaned
+from ._processes import ChildServer, collect_less_often, free_port, when_orphaned
 from ._records import (
     IMAGE_SCHEME,
     Answer,
@@ -63,6 +63,7 @@ __all__ = [
     "Verdict",
     "cache_folder",
     "check_base_url",
+    "collect_less_often",
     "digest",
     "free_port",
     "load_config",

@@ -1,8 +1,8 @@
 """Talking to models. Internal to heedbench."""
 
 from ._batch_api import BATCH_DISCOUNT, MAX_BATCH_BYTES, MAX_BATCH_REQUESTS, BatchApi, batch_line
-from ._client import Client
 from ._faults import Fault, Kind
+from ._late import open_client
 from ._local import LOCAL_DEVIATION, LocalServer, check_local_extra
 from ._model import LOCAL_PREFIX, LOCAL_SAMPLING, Address, Model, configured_address, resolve_model
 from ._reply import ANSWERED, Reply, reply_for, split_reasoning
@@ -18,7 +18,6 @@ __all__ = [
     "MAX_BATCH_REQUESTS",
     "Address",
     "BatchApi",
-    "Client",
     "Fault",
     "Kind",
     "LocalServer",
@@ -28,6 +27,7 @@ __all__ = [
     "batch_line",
     "check_local_extra",
     "configured_address",
+    "open_client",
     "reply_for",
     "resolve_model",
     "split_reasoning",

@@ -1,14 +1,17 @@
 """OpenAI's Batch API. Each call is one attempt, and raises a Fault."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
-from openai.types import Batch
 
-from ._client import Client
 from ._faults import Fault, Kind, classify, redact
 from ._reply import Reply, read_completion
+
+if TYPE_CHECKING:
+    from openai.types import Batch
+
+    from ._client import Client
 
 MAX_BATCH_REQUESTS = 50_000
 MAX_BATCH_BYTES = 190 * 10**6  # the API takes 200 MB
@@ -24,7 +27,7 @@ def batch_line(key: str, body: bytes) -> bytes:
 
 
 class BatchApi:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: "Client") -> None:
         self._client, self._sdk = client, client.sdk
 
     async def upload(self, lines: bytes) -> str:
@@ -79,7 +82,7 @@ class BatchApi:
         except Fault as fault:
             return fault
 
-    def _left_out(self, batch: Batch) -> Fault:
+    def _left_out(self, batch: "Batch") -> Fault:
         causes = " ".join(error.message or "" for error in (batch.errors and batch.errors.data) or [])
         message = redact(f"The batch {batch.id} ended as {batch.status}. {causes}", self._client.secrets)
         return Fault(Kind.FATAL if batch.status in ("failed", "cancelled") else Kind.PASSING, message)

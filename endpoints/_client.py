@@ -18,34 +18,54 @@ MAX_REPLY_BYTES = 16 * 2**20
 CONNECT_SECONDS = 10
 
 
+class _Sdk(openai.AsyncOpenAI):
+    """With only the headers that it is given: the SDK's own add a tenth to each request's CPU time."""
+
+    own_headers: dict[str, Any]
+
+    @property
+    def default_headers(self) -> dict[str, Any]:
+        return self.own_headers
+
+
 class Client:
-    def __init__(
-        self, address: Address, base_url: str = "", headers: Mapping[str, str] | None = None
-    ) -> None:
+    def __init__(self, address: Address, base_url: str, headers: Mapping[str, str]) -> None:
         key = address.key()
         self._timeout = address.timeout
-        self._url = base_url or address.base_url
-        self.secrets = tuple(secret for secret in (key, *(headers or {}).values()) if len(secret) > 3)
-        self.sdk = openai.AsyncOpenAI(
-            base_url=self._url,
+        self._url = base_url
+        self.secrets = tuple(secret for secret in (key, *headers.values()) if len(secret) > 3)
+        self.sdk = _Sdk(
+            base_url=base_url,
             api_key=key or "none",  # left empty, the SDK would send OPENAI_API_KEY
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
-            default_headers=headers,
             http_client=openai.DefaultAioHttpClient(
                 limits=httpx2.Limits(max_connections=address.concurrency + 8)
             ),
         )
         self.sdk.admin_api_key = None
-        if address.key_env != OPENAI_KEY:  # nothing from the OPENAI_* variables is meant for this server
-            self.sdk.organization = self.sdk.project = None
-            self.sdk._custom_headers = headers or {}
+        account = {"OpenAI-Organization": self.sdk.organization, "OpenAI-Project": self.sdk.project}
+        self.sdk.own_headers = {
+            "Content-Type": "application/json",
+            "User-Agent": self.sdk.user_agent,
+            **{name: value for name, value in account.items() if value and address.key_env == OPENAI_KEY},
+            **headers,
+        }
+        # The SDK would make a deep copy of its default for each of these, in every request.
+        self._options: Any = {
+            "params": {},
+            "headers": {},
+            "security": {"bearer_auth": True},
+            "max_retries": 0,
+        }
+        self._options |= {"timeout": self.sdk.timeout, "post_parser": lambda reply: reply}
 
     async def complete(self, body: bytes) -> Reply:
         async with self.as_faults():
             # Unparsed, since the SDK's models are slow; streamed, since a reply has a size limit.
+            url = f"{self._url}/chat/completions"
             sent = await self.sdk.post(
-                "/chat/completions", content=body, cast_to=httpx2.Response, stream=True
+                url, content=body, options=self._options, cast_to=httpx2.Response, stream=True
             )
             response, content = cast(httpx2.Response, sent), bytearray()
             try:

@@ -2,9 +2,13 @@
 
 import asyncio
 import logging
+from typing import TYPE_CHECKING
 
 from ..core import HeedbenchError
-from ..endpoints import Client, Fault, Kind, LocalServer, Model
+from ..endpoints import Fault, Kind, LocalServer, Model, open_client
+
+if TYPE_CHECKING:
+    from ..endpoints._client import Client
 
 log = logging.getLogger("heedbench")
 
@@ -16,7 +20,7 @@ class Connection:
         self._servers: list[LocalServer] = []
         self._clients: list[Client] = []
 
-    async def client(self, *, greedy: bool = False) -> Client:
+    async def client(self, *, greedy: bool = False) -> "Client":
         """A local model's greedy requests get a server of their own, which is quicker but cannot sample."""
         greedy = greedy and self._model.address.is_local
         if greedy not in self._opening:
@@ -28,14 +32,14 @@ class Connection:
             await client.close()
         await asyncio.gather(*(asyncio.to_thread(server.stop) for server in self._servers))
 
-    async def _open(self, greedy: bool) -> Client:
+    async def _open(self, greedy: bool) -> "Client":
         model, base_url = self._model, ""
         try:
             if model.address.is_local:
                 log.info(f"Starting {model.id} on this machine. Its first start downloads it.")
                 self._servers.append(server := LocalServer(model, greedy=greedy))
                 base_url = await asyncio.to_thread(server.wait)
-            self._clients.append(Client(model.address, base_url, model.traits.headers))
+            self._clients.append(open_client(model.address, base_url, model.traits.headers))
         except HeedbenchError as error:
             raise Fault(Kind.FATAL, str(error)) from None
         return self._clients[-1]

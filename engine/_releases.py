@@ -7,7 +7,7 @@ import pyarrow as pa
 from pydantic import Field
 
 from ..core import Config, Form, HeedbenchError, InputError, ModelConfig, Release, suggestion
-from ..endpoints import Address, Client, Fault
+from ..endpoints import Address, Fault, open_client
 from ..store import Store, paths, schemas
 from ._blocking import run_blocking
 from ._draft import check_names
@@ -53,7 +53,7 @@ class Listings:
 
 def list_models(address: Address) -> list[str]:
     async def fetch() -> list[str]:
-        client = Client(address)
+        client = open_client(address)
         try:
             return await client.model_ids()
         finally:

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 from loky import ProcessPoolExecutor
 
-from ..core import when_orphaned
+from ..core import collect_less_often, when_orphaned
 
 
 @contextmanager
@@ -26,5 +26,6 @@ def sidecar() -> Iterator[Executor]:
 
 
 def _follow(parent: int) -> None:
+    collect_less_often()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     when_orphaned(parent, lambda: os._exit(1))

@@ -19,9 +19,9 @@ def deployed_run() -> FlowRun | None:
 
 
 def scheduled_time() -> str | None:
-    """When a schedule meant this run to start. A retry has the same time."""
+    """When a schedule meant this run to start. A retry, or a resumed run, has the same time."""
     run = deployed_run()
-    if run and run.auto_scheduled and run.expected_start_time:
+    if run and "auto-scheduled" in run.tags and run.expected_start_time:
         return f"{run.expected_start_time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
     return None
 

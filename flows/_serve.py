@@ -5,15 +5,14 @@ import os
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, cast
+from uuid import UUID
 
 import prefect
-from prefect import Flow, get_client
-from prefect.client.schemas.filters import FlowRunFilter
-from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy, StateType
+from prefect import Flow
+from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
 from prefect.deployments.runner import RunnerDeployment
 from prefect.events import DeploymentEventTrigger
 from prefect.schedules import Cron, Interval
-from prefect.states import Scheduled
 from prefect.types.entrypoint import EntrypointType
 
 from ..core import Config, InputError, Json, Schedule
@@ -22,6 +21,7 @@ from ._deployed import SERVE_PID
 from ._evaluate import evaluate
 from ._events import MODEL_RELEASED
 from ._releases import evaluate_release, watch
+from ._resuming import resume_interrupted
 from ._server import ensure_server
 
 POLL_SECONDS = 2
@@ -40,7 +40,8 @@ def serve(config: Config, config_path: Path | None, location: str) -> None:
     url = ensure_server(lasting=True)
     log.info(f"Prefect's API is at {url}. Elsewhere, set PREFECT_API_URL={url}")
     note_address(config_path, url)
-    _resume_interrupted(deployments)
+    for deployment in deployments:
+        resume_interrupted(cast(UUID, deployment.apply()))
     os.environ[SERVE_PID] = str(os.getpid())
     log.info(f"Serving {', '.join(deployment.full_name for deployment in deployments)}. Ctrl-C stops.")
     prefect.serve(
@@ -83,21 +84,3 @@ def _cron(name: str, entry: Schedule) -> Any:
         return Cron(entry.cron, timezone=entry.timezone)
     except ValueError as error:
         raise InputError(f"schedules.{name}: {error}") from None
-
-
-def _resume_interrupted(deployments: list[RunnerDeployment]) -> None:
-    """Queue again the runs that an earlier `serve` did not live to finish."""
-    states = [
-        StateType.PENDING,
-        StateType.RUNNING,
-        StateType.CANCELLING,
-        StateType.CANCELLED,
-        StateType.CRASHED,
-    ]
-    with get_client(sync_client=True) as client:
-        for deployment in deployments:
-            wanted = {"deployment_id": {"any_": [deployment.apply()]}, "state": {"type": {"any_": states}}}
-            for run in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(wanted)):
-                cancelled = run.state_type in (StateType.CANCELLING, StateType.CANCELLED)
-                if not cancelled or "shutting down" in ((run.state and run.state.message) or ""):
-                    client.set_flow_run_state(run.id, Scheduled(), force=True)

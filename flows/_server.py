@@ -28,7 +28,9 @@ def ensure_server(*, lasting: bool = False) -> str:
         return settings.api.url
     port = free_port(LASTING_PORT if lasting else 0)
     url = f"http://127.0.0.1:{port}/api"
-    env = os.environ | settings.to_environment_variables(exclude_unset=True)
+    # By default a run that waits for its turn asks only every 30 seconds.
+    env = {"PREFECT_SERVER_DEPLOYMENTS_CONCURRENCY_SLOT_WAIT_SECONDS": "5", **os.environ}
+    env |= settings.to_environment_variables(exclude_unset=True)
     env |= {"PREFECT_SERVER_ANALYTICS_ENABLED": "false", "DO_NOT_TRACK": "1", "PREFECT__SERVER_FINAL": "1"}
     env |= {"PREFECT_API_URL": url} if lasting else {"PREFECT__SERVER_EPHEMERAL": "1"}
     env |= {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "ERROR"}

@@ -6,7 +6,7 @@ import json
 import pytest
 from aiohttp import web
 
-from heedbench.endpoints import Address, Client, Fault, Kind
+from heedbench.endpoints import Address, Fault, Kind, open_client
 from support.model_server import completion, cut_off, error, model_server, reset, stall
 
 CALL = [{"id": "a", "type": "function", "function": {"name": "f", "arguments": "{}"}}]
@@ -14,7 +14,7 @@ CALL = [{"id": "a", "type": "function", "function": {"name": "f", "arguments": "
 
 def complete(outcome, **address):
     async def ask(url):
-        client = Client(Address("lab", url, **address))
+        client = open_client(Address("lab", url, **address))
         try:
             return await client.complete(b'{"model": "m", "messages": []}')
         finally:

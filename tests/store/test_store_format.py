@@ -1,0 +1,60 @@
+"""format-1.zip is frozen. Every release must open it, whole: migrate, and never make it again."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from heedbench.core import InputError
+from heedbench.engine import Origin, plan_rescoring, results_to_rescore, score_sheet
+from heedbench.engine._batch_ledger import Ledger
+from heedbench.engine._journal import stored_replies
+from heedbench.report import build_report
+from heedbench.store import FORMAT_VERSION, open_store, schemas
+from heedbench.warehouse import connect
+from support.runs import query
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture
+def frozen(tmp_path):
+    shutil.unpack_archive(HERE / "format-1.zip", tmp_path)
+    return open_store(tmp_path / "store")
+
+
+def test_every_table_still_has_its_columns_and_rows(frozen, tmp_path):
+    """The archive also holds each table as its release showed it."""
+    tables = sorted(tmp_path.glob("tables/*.parquet"))
+    assert len(tables) > 40
+    with connect(frozen.url) as db:
+        for file in tables:
+            then = db.read_parquet(str(file))
+            now = db.sql(f"FROM {file.stem}").select(*(f'"{column}"' for column in then.columns))
+            assert sorted(map(repr, now.fetchall())) == sorted(map(repr, then.fetchall())), file.stem
+    assert "first" in build_report(frozen.url)
+
+
+def test_its_replies_and_open_batch_would_not_be_bought_again(frozen):
+    (source,) = {path.name for path in Path(frozen.root).glob("batches/*")}
+    assert len(Ledger(frozen, source).open_batches(None)) == 1
+    sources = [path.name for path in Path(frozen.root).glob("generations/*")]
+    stored = sum(len(stored_replies(frozen, source)) for source in sources)
+    assert [(stored,)] == query(frozen.url, "SELECT count(*) FROM replies WHERE response IS NOT NULL")
+
+
+def test_it_can_be_scored_again(frozen):
+    _, sheets = plan_rescoring(frozen, results_to_rescore(frozen, [], []), Origin("score"), None)
+    for sheet in sheets:
+        score_sheet(frozen, sheet)
+    scored = frozen.read([sheet.scores for sheet in sheets], schemas.SCORES)
+    assert [(len(scored),)] == query(frozen.url, "SELECT count(*) FROM history.responses")
+
+
+def test_a_store_from_a_newer_release_is_refused_and_left_alone(tmp_path):
+    (tmp_path / "format.json").write_text(json.dumps({"format": FORMAT_VERSION + 1}))
+    for attempt in (connect, lambda location: open_store(location, create=True)):
+        with pytest.raises(InputError, match="newer release"):
+            attempt(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["format.json"]

@@ -1,0 +1,72 @@
+"""The commands, queries, code and configurations in the README and the docs work as they stand."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from heedbench.core import Config, load_config
+from heedbench.warehouse import connect
+from support.model_server import model_server
+from support.runs import heedbench, run
+from support.scripts import varied
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+EXAMPLE_URL = "http://localhost:8000/v1"
+TESTED_ELSEWHERE = ("heedbench data pull", "heedbench announce")  # against a local mirror; beside `serve`
+
+
+def found(pattern):
+    return [text for page in PAGES for text in re.findall(pattern, page.read_text(), re.MULTILINE | re.DOTALL)]
+
+
+def blocks(language):
+    return found(rf"^```{language}\n(.*?)^```")
+
+
+@pytest.fixture(scope="module")
+def user(tmp_path_factory, prefect_env):
+    """A folder with results for the models that the docs name, the server's URL, and the environment."""
+    folder = tmp_path_factory.mktemp("manual")
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    with model_server(varied) as server:
+        for models, snapshot in ((["llama-3", "llama-4", "bot"], "monday"), (["bot"], "friday")):
+            options = {"models": models, "snapshot": snapshot, "suites": ["hierarchy", "chats"], "limit": 2}
+            run(folder / "heedbench-store", Config(), base_url=server.url, **options)
+        yield folder, server.url, prefect_env | {"OPENAI_BASE_URL": server.url}
+
+
+def test_queries_commands_and_python(user):
+    folder, url, env = user
+    with connect(folder / "heedbench-store") as db:
+        assert sum(len(db.sql(query).fetchall()) for query in blocks("sql")) > 0
+    commands = found(r"^ *(heedbench (?:run|sql|report|compare|score|import|data|announce)\b[^\n\[]*)$")
+    assert len(commands) > 10
+    for command in dict.fromkeys(command for command in commands if not command.startswith(TESTED_ELSEWHERE)):
+        arguments = shlex.split(command.replace(EXAMPLE_URL, url), comments=True)[1:]
+        # So small a sample cannot pass a gate.
+        heedbench(*arguments, cwd=folder, env=env, status=int("--fail-on-drop" in command))
+    code = "\n".join(blocks("python")).replace(EXAMPLE_URL, url)
+    subprocess.run([sys.executable, "-c", code], cwd=folder, env=os.environ | env, check=True)
+
+
+@pytest.mark.parametrize("text", blocks("toml"), ids=lambda _: "")
+def test_configurations(tmp_path, text):
+    (tmp_path / "heedbench.toml").write_text(text)
+    assert load_config(tmp_path / "heedbench.toml").models
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
