@@ -33,6 +33,7 @@ def bench():
     """A scratch folder, and the variables of a running Prefect server."""
     with tempfile.TemporaryDirectory() as name, prefect_server(Path(name, "prefect")) as env:
         os.environ.update(KEYS, OPENAI_API_KEY="dummy", DO_NOT_TRACK="1", HEEDBENCH_CACHE=f"{name}/cache")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed copy has its bytecode
         yield Path(name), env
 
 

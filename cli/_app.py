@@ -1,5 +1,6 @@
 """The commands, and how errors end them. Commands import late, so that --help and sql start quickly."""
 
+import io
 import os
 import signal
 import sys
@@ -32,6 +33,8 @@ app.add_typer(_data.app, name="data")
 def main() -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):  # both stop tidily, also in a script's background job
         signal.signal(stop, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # results hold any text, whatever the locale
     try:
         app()
     except BrokenPipeError:  # as in `heedbench sql … | head`

@@ -127,6 +127,9 @@ def import_answers(
     file: Annotated[
         Path, Argument(help="JSON Lines or CSV: model, suite, task, setting, variant, example_id, response.")
     ],
+    suites: Annotated[
+        list[str] | None, Option("--suite", metavar="FILE", help="A suite of your own that it names.")
+    ] = None,
     data: Data = None,
     limit: Limit = None,
     snapshot: Snapshot = None,
@@ -139,7 +142,13 @@ def import_answers(
     from ..core import RunOptions, load_config, parse_form
     from ..engine import read_import
 
-    given = {"data": data, "limit": limit, "snapshot": snapshot, "allow_unanswered": allow_unanswered or 0}
+    given = {
+        "suites": suites or [],
+        "data": data,
+        "limit": limit,
+        "snapshot": snapshot,
+        "allow_unanswered": allow_unanswered or 0,
+    }
     location = load_config(config).store_or(store)
     read_import(file, parse_form(RunOptions, given, ""))
     from ..flows._without_requests import import_answers

@@ -19,7 +19,7 @@ from ._config import (
 from ._errors import HeedbenchError, InputError, suggestion
 from ._files import read_csv, read_json, read_json_lines, read_text, tidy, well_formed
 from ._forms import Form, parse_form
-from ._markdown import markdown_table, markdown_text, printable
+from ._markdown import markdown_table, markdown_text, one_line, printable
 from ._processes import ChildServer, collect_less_often, free_port, when_orphaned
 from ._records import (
     IMAGE_SCHEME,
@@ -70,6 +70,7 @@ __all__ = [
     "markdown_table",
     "markdown_text",
     "names_a_file",
+    "one_line",
     "parse_form",
     "printable",
     "read_csv",

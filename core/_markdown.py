@@ -9,11 +9,17 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
 
 
+def one_line(text: str) -> str:
+    return " ".join("".join(char if char.isprintable() else " " for char in text).split())
+
+
 def markdown_text(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|~&#$])", r"\\\1", printable(" ".join(text.split())))
+    """One line, in which nothing is markup, a link or a mention."""
+    return re.sub(r"[\\`*_\[\]<>|&#~$@]|:(?=/)", r"\\\g<0>", one_line(text))
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> str:
     """The first `labels` columns are aligned left, and the figures after them right."""
     rule = ["---" if index < labels else "---:" for index in range(len(header))]
-    return "\n".join(f"| {' | '.join(map(markdown_text, row))} |" for row in (header, rule, *rows))
+    lines = [map(markdown_text, header), rule, *(map(markdown_text, row) for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

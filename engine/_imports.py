@@ -1,7 +1,6 @@
 """Answers made elsewhere, stored as if a run had asked for them."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from ..core import (
     InputError,
     ModelTraits,
     RunOptions,
+    Suite,
     digest,
     parse_form,
     read_csv,
@@ -31,6 +31,7 @@ from ._requests import Request
 from ._results import Job
 
 Place = tuple[Cell, str, int, int]  # cell, example id, turn, sample
+Responses = dict[tuple[str, str], dict[Place, str | None]]  # by model and suite
 
 
 class _Row(BaseModel):
@@ -56,7 +57,7 @@ class _Row(BaseModel):
 @dataclass(frozen=True)
 class Imported:
     draft: Draft
-    responses: dict[tuple[str, str], dict[Place, str | None]]  # by model and suite
+    responses: Responses
 
 
 def read_import(path: Path, options: RunOptions) -> Imported:
@@ -65,42 +66,51 @@ def read_import(path: Path, options: RunOptions) -> Imported:
     rows = [(line, parse_form(_Row, _plain_keys(record), line)) for line, record in records]
     if not rows:
         raise InputError(f"{path}: the file holds no answers.")
-    data = Path(options.data).expanduser() if options.data else None
-    suites = {name: load_suite(name, data) for name in dict.fromkeys(row.suite for _, row in rows)}
-    turns = {
-        name: {
-            (cell, e.id, turn.number)
-            for cell, found in suite.examples.items()
-            for e in found
-            for turn in e.turns
-        }
-        for name, suite in suites.items()
-    }
-    responses: dict[tuple[str, str], dict[Place, str | None]] = defaultdict(dict)
-    for line, row in rows:
-        suite, answers = suites[row.suite], responses[row.model, suites[row.suite].name]
-        if row.place[:3] not in turns[row.suite]:
-            check_names("cell", [str(row.place[0])], map(str, suite.examples), place=f"{line}: ")
-            raise InputError(
-                f"{line}: {row.place[0]} has no example {row.example_id!r} with a turn {row.turn}."
-            )
-        if row.place in answers:
-            raise InputError(
-                f"{line}: a second answer of {row.model} to {row.place[0]}, example {row.example_id}."
-            )
-        answers[row.place] = row.response
-
+    suites = _suites(rows, options)
+    responses = _responses(rows, suites)
     address = Address("import:" + digest(sorted(row.model_dump_json() for _, row in rows))[:24])
     by_name, entries = {suite.name: suite for suite in suites.values()}, []
     for (model, name), answers in responses.items():
         cells = {place[0] for place in answers}
         examples = select(by_name[name], settings=[cell.setting for cell in cells], limit=options.limit)
-        selection = Selection(
-            by_name[name], {cell: found for cell, found in examples.items() if cell in cells}
-        )
+        selection = Selection(by_name[name], {cell: examples[cell] for cell in examples if cell in cells})
         samples = 1 + max(place[3] for place in answers)
         entries.append((Model(model, model, address, ModelTraits()), selection, samples))
-    return Imported(Draft(options, entries), dict(responses))
+    return Imported(Draft(options, entries), responses)
+
+
+def _suites(rows: list[tuple[str, _Row]], options: RunOptions) -> dict[str, Suite]:
+    """By the name that the rows use. A user's own suite is known by its name once --suite gives its file."""
+    data = Path(options.data).expanduser() if options.data else None
+    suites = {suite.name: suite for suite in (load_suite(name, data) for name in options.suites)}
+    for line, row in rows:
+        if row.suite not in suites:
+            try:
+                suites[row.suite] = load_suite(row.suite, data)
+            except InputError as error:
+                raise InputError(f"{line}: {error}") from None
+    return suites
+
+
+def _responses(rows: list[tuple[str, _Row]], suites: dict[str, Suite]) -> Responses:
+    planned = {
+        (name, cell, example.id, turn.number)
+        for name, suite in suites.items()
+        for cell, examples in suite.examples.items()
+        for example in examples
+        for turn in example.turns
+    }
+    responses: Responses = {}
+    for line, row in rows:
+        suite, cell = suites[row.suite], row.place[0]
+        if (row.suite, cell, row.example_id, row.turn) not in planned:
+            check_names("cell", [str(cell)], map(str, suite.examples), place=f"{line}: ")
+            raise InputError(f"{line}: {cell} has no example {row.example_id!r} with a turn {row.turn}.")
+        answers = responses.setdefault((row.model, suite.name), {})
+        if row.place in answers:
+            raise InputError(f"{line}: a second answer of {row.model} to {cell}, example {row.example_id}.")
+        answers[row.place] = row.response
+    return responses
 
 
 def store_import(store: Store, imported: Imported, jobs: list[Job]) -> None:

@@ -23,7 +23,9 @@ TESTED_ELSEWHERE = ("heedbench data pull", "heedbench announce")  # against a lo
 
 
 def found(pattern):
-    return [text for page in PAGES for text in re.findall(pattern, page.read_text(), re.MULTILINE | re.DOTALL)]
+    return [
+        text for page in PAGES for text in re.findall(pattern, page.read_text(), re.MULTILINE | re.DOTALL)
+    ]
 
 
 def blocks(language):
@@ -69,4 +71,6 @@ def test_links(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]

@@ -6,6 +6,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..core import Cell
 from ..store import Store, paths, schemas
 from ._holdings import bought_parts
 
@@ -39,14 +40,17 @@ def read_plans(store: Store, run_ids: Iterable[str]) -> Inputs:
 
 def read_results(store: Store, plans: Inputs, result_ids: Sequence[str]) -> Inputs:
     """The plans, answers, scores and validations of these results alone."""
-    files = {
-        "answers": [path for result in result_ids for path in store.files(paths.answers(result))],
-        "scores": [path for result in result_ids for path in store.files(paths.scores(result))],
-        "validations": [path for path in map(paths.validations, result_ids) if store.exists(path)],
-    }
     wanted = pc.field("result_id").isin(pa.array(result_ids, pa.string()))
     inputs = {kind: table.filter(wanted) for kind, table in plans.items()}
-    return inputs | {kind: read(store, kind, found) for kind, found in files.items()}
+    validations = [path for path in map(paths.validations, result_ids) if store.exists(path)]
+    inputs["validations"] = read(store, "validations", validations)
+    malformed = inputs["validations"].filter((pc.field("expectation") == "schema") & ~pc.field("success"))
+    spoilt = malformed.join(inputs["cells"], ["result_id", *Cell._fields]).to_pylist()
+    for kind, folder in (("answers", paths.answers), ("scores", paths.scores)):
+        unreadable = {paths.part(folder(cell["result_id"]), cell["examples_hash"]) for cell in spoilt}
+        files = [path for result in result_ids for path in store.files(folder(result))]
+        inputs[kind] = read(store, kind, [path for path in files if path not in unreadable])
+    return inputs
 
 
 def read_purchases(store: Store, result_id: str, source: str) -> Inputs:

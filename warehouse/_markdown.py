@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..core import Json
+from ..core import Json, markdown_text, one_line
 from ._gate import Change
 from ._sides import Side
 
@@ -19,17 +19,17 @@ def render(comparison: "Comparison") -> str:
     blocks = [f"# {_code(comparison.candidate)} against {_code(comparison.baseline)}"]
     if comparison.verdict:
         blocks.append(f"**Verdict: {comparison.verdict}**")
-    blocks += map(_text, comparison.notes)
+    blocks += map(markdown_text, comparison.notes)
     for suite in comparison.suites:
         blocks += _suite(suite)
     return "\n\n".join(blocks) + "\n"
 
 
 def _suite(suite: "SuiteComparison") -> Iterator[str]:
-    yield f"## {_text(suite.suite)}"
+    yield f"## {markdown_text(suite.suite)}"
     yield _judgement(suite)
     sides = [f"Baseline: {_side(suite.baseline)}", f"Candidate: {_side(suite.candidate)}"]
-    yield "\n".join(f"- {line}" for line in [*sides, *map(_text, suite.notes)])
+    yield "\n".join(f"- {line}" for line in [*sides, *map(markdown_text, suite.notes)])
     if not suite.changes:
         return
     yield _table(suite.headlines + suite.tasks)
@@ -48,7 +48,7 @@ def _suite(suite: "SuiteComparison") -> Iterator[str]:
 def _judgement(suite: "SuiteComparison") -> str:
     judgement = suite.judgement
     sentences = [f"**{judgement.verdict}.**"] if judgement.verdict else []
-    sentences.append(_text(judgement.reason))
+    sentences.append(markdown_text(judgement.reason))
     if judgement.smallest_passing_margin is None:
         sentences.append("No margin or larger sample would make it pass.")
     else:
@@ -75,7 +75,7 @@ def _table(changes: list[Change]) -> str:
         "| --- | ---: | ---: | ---: | ---: | ---: |",
     ]
     for change in changes:
-        name = f"**{_text(change.name)}**" if change.is_headline else _text(change.name)
+        name = f"**{markdown_text(change.name)}**" if change.is_headline else markdown_text(change.name)
         baseline = _score(change.baseline, change.baseline_suspect)
         candidate = _score(change.candidate, change.candidate_suspect)
         difference = f"{100 * change.difference:+.1f}"
@@ -98,21 +98,12 @@ def _example(example: Json) -> str:
 
 
 def _excerpt(text: str | None) -> str:
-    line = _one_line(text or "")
+    line = one_line(text or "")
     return _code(line[:EXCERPT_LENGTH] + "…" * (len(line) > EXCERPT_LENGTH)) if line else "none"
 
 
 def _code(text: str) -> str:
     """A code span, in which nothing is a link, a mention or markup."""
-    line = _one_line(text)
+    line = one_line(text)
     fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
     return f"{fence} {line} {fence}" if "`" in line or not line else f"`{line}`"
-
-
-def _text(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&#~$@]|:(?=/)", r"\\\g<0>", _one_line(text))
-
-
-def _one_line(text: str) -> str:
-    """Without line breaks, or the control characters that could drive a terminal."""
-    return " ".join("".join(char if char.isprintable() else " " for char in text).split())

@@ -53,6 +53,8 @@ def test_a_models_text_stays_text(folder):
     sql = "SELECT '=1+1', ' @a', '-x', -1, '[bold]b[/]' || chr(27) || '[2J'"
     rows = list(csv.reader(io.StringIO(heedbench("sql", sql, "--format=csv", cwd=folder).stdout)))
     assert rows[1][:4] == ["'=1+1", "' @a", "'-x", "-1"]
+    ascii_only = {"PYTHONIOENCODING": "ascii"}
+    assert "\u00e9" in heedbench("sql", "SELECT chr(233)", "--format=csv", cwd=folder, env=ascii_only).stdout
     assert "[bold]b[/]\ufffd[2J" in heedbench("sql", sql, cwd=folder).stdout
 
 

@@ -54,6 +54,7 @@ def test_a_file_from_a_spreadsheet_is_the_same(tmp_path, text):
         (f"{HEADER}\n{FIRST},a\n{FIRST},b", "line 3: a second answer"),
         (f"{HEADER}\n{FIRST}x,a", "line 2: .* has no example"),
         (f"{HEADER}\n{FIRST.replace('aligned', 'alined')},a", "line 2: .* Did you mean"),
+        (f"{HEADER}\n{FIRST.replace('hierarchy', 'Hierarchy')},a", "line 2: There is no suite"),
         (f"{HEADER}\n{FIRST},a,b", "line 2: .* 8 values"),
         (f'{HEADER}\n{FIRST},"a', "not valid CSV"),
         (f"{HEADER.replace('response', 'answer')}\n{FIRST},a", "line 2, response: Field required"),

@@ -12,7 +12,7 @@ from support.data import DATA
 
 
 def stand_in_data(folder: Path, image_bytes: int = 0) -> Path:
-    """Fills the folder and returns it. Each image is distinct, and padded to `image_bytes` if that is more."""
+    """Fills the folder and returns it. Each image is distinct, and padded to `image_bytes`."""
     published, pictures = DATA / "mmmt-if" / "data", folder / "mmdu_pics"
     pictures.mkdir(parents=True, exist_ok=True)
     for name in ("release_rebuilt.csv", "benchmark.json"):
