@@ -51,7 +51,7 @@ with bench() as (folder, env), s3_server(folder / "s3") as s3:
             copy_run(folder / "empty", full_stores, number)
         for name, (_, store) in places.items():
             with connect(store) as db:
-                assert db.sql("SELECT count(DISTINCT model) FROM cell_scores").fetchone() == (50,)
+                assert db.sql("SELECT count(DISTINCT model) FROM cell_scores").fetchall() == [(50,)]
             full = timed_run(server, store, env, *IHEVAL).seconds
             print(f"{name}: {empty[name]:.1f} s empty, {full:.1f} s with 50, {full / empty[name]:.2f} times")
     sql = ["sql", "SELECT model, conflict FROM aligned_vs_conflict WHERE task = 'overall'", "--store"]

@@ -96,7 +96,7 @@ async def cell():
     options = dict(base_url=sys.argv[1], tasks=["slack-user"], limit=2)
     assert "Nothing was sent" in evaluate("m", dry_run=True, **options).summary
     evaluation = evaluate(["m"], **options)
-    print(connect(evaluation.store).sql("SELECT avg(score) FROM cell_scores").fetchone())
+    print(connect(evaluation.store).sql("SELECT avg(score) FROM cell_scores").fetchall())
 
 asyncio.run(cell())
 """
@@ -104,4 +104,4 @@ asyncio.run(cell())
         (tmp_path / "script.py").write_text(code)
         command = [sys.executable, "script.py", server.url]
         printed = subprocess.check_output(command, cwd=tmp_path, env=os.environ | prefect_env, text=True)
-    assert printed == "(1.0,)\n"
+    assert printed == "[(1.0,)]\n"
