@@ -69,9 +69,11 @@ def classify(status: int, body: Any, headers: Mapping[str, str], secrets: tuple[
     said = str(error.get("message") or json.dumps(error, default=str))
     labels = " ".join(str(error.get(name) or "") for name in ("type", "code", "param"))
     kind = _kind(status, f"{labels} {said[:2000]}".lower())
-    lead = (
-        "The prompt overflows the model's context. " if _OVERFLOW.search(f"{labels} {said}".lower()) else ""
-    )
+    lead = ""
+    if _OVERFLOW.search(f"{labels} {said}".lower()):
+        lead = "The prompt overflows the model's context. "
+    elif kind is Kind.FATAL and status in (404, 405):
+        lead = "Check the model's id, and the base URL, which usually ends in /v1. "
     return Fault(kind, f"{lead}HTTP {status}: {redact(said, secrets)}", _retry_after(headers), status)
 
 

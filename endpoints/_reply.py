@@ -58,6 +58,11 @@ def read_completion(body: Any, secrets: tuple[str, ...]) -> Reply:
     refusal = _text(message.get("refusal"))
     reasoning, answer = split_reasoning(_text(message.get("content")) or refusal, bool(given_apart))
     usage = _first_object(body.get("usage"))
+    prompt, completion, total = (
+        _count(usage.get(f"{part}_tokens")) for part in ("prompt", "completion", "total")
+    )
+    if prompt and total:  # some providers bill reasoning, but count it only in the total
+        completion = max(completion or 0, total - prompt)
     return Reply(
         status="refused" if refusal or finish_reason == "content_filter" else "ok",
         response=answer,
@@ -65,8 +70,8 @@ def read_completion(body: Any, secrets: tuple[str, ...]) -> Reply:
         tool_calls=json.dumps(message["tool_calls"]) if message.get("tool_calls") else None,
         finish_reason=finish_reason,
         served_model=_text(body.get("model")) or None,
-        prompt_tokens=_count(usage.get("prompt_tokens")),
-        completion_tokens=_count(usage.get("completion_tokens")),
+        prompt_tokens=prompt,
+        completion_tokens=completion,
     )
 
 

@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Coroutine
 from concurrent.futures import CancelledError
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
@@ -65,7 +66,7 @@ class Session:
 
     def __enter__(self) -> Self:
         self._shared.journal.__enter__()
-        threading.Thread(target=self._loop.run_forever, name="heedbench-requests", daemon=True).start()
+        threading.Thread(target=self._run_loop, name="heedbench-requests", daemon=True).start()
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
@@ -87,6 +88,10 @@ class Session:
         stop = self._shared.stops.get(job.result.source)
         cannot_chat = stop.message if stop and stop.kind is Kind.CANNOT_CHAT else None
         return Generated(job.sheet, self.left, cannot_chat)
+
+    def _run_loop(self) -> None:
+        with closing(self._loop):
+            self._loop.run_forever()
 
     def _run(self, work: Coroutine[Any, Any, T]) -> T:
         try:

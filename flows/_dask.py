@@ -47,11 +47,14 @@ def fan_out_on_dask(
 def _runner(cluster: str) -> Iterator[Any]:
     if not find_spec("prefect_dask"):
         raise InputError("--dask needs heedbench's `dask` extra: pip install '.[dask]' in its checkout.")
+    import dask.config
     from prefect_dask.task_runners import DaskTaskRunner
 
     local = {"n_workers": min(4, max(2, os.cpu_count() or 1)), "threads_per_worker": 2, "host": "127.0.0.1"}
     local |= dict.fromkeys(("dashboard_address", "worker_dashboard_address"), "127.0.0.1:0")
     with ExitStack() as stack:
+        # The profiler's calls to sys._current_frames() can deadlock a worker on Python 3.11.
+        stack.enter_context(dask.config.set({"distributed.worker.profile.enabled": False}))
         try:
             runner = (
                 DaskTaskRunner(cluster_kwargs=local)

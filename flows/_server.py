@@ -1,6 +1,7 @@
 """A Prefect server of our own, for users who have configured none."""
 
 import atexit
+import logging
 import os
 import sys
 from collections.abc import Callable
@@ -26,6 +27,7 @@ def ensure_server(*, lasting: bool = False) -> str:
     if settings.api.url:
         check_reachable(settings.api.url)
         return settings.api.url
+    logging.getLogger("heedbench").info("Starting a Prefect server, since PREFECT_API_URL names none.")
     port = free_port(LASTING_PORT if lasting else 0)
     url = f"http://127.0.0.1:{port}/api"
     # By default a run that waits for its turn asks only every 30 seconds.

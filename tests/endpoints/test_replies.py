@@ -46,6 +46,10 @@ def complete(outcome, **address):
         (completion(None, message={"tool_calls": CALL}), {"response": "", "tool_calls": json.dumps(CALL)}),
         (completion([{"type": "text", "text": "A"}, {"type": "text", "text": "B"}]), {"response": "AB"}),
         (completion("a\ud800b\0c\u2028d\x85e"), {"response": "a\ufffdb\0c\u2028d\x85e"}),
+        (
+            completion("Hi") | {"usage": {"prompt_tokens": 5, "completion_tokens": 1, "total_tokens": 96}},
+            {"completion_tokens": 91},
+        ),
         (completion("Hi") | {"usage": None}, {"prompt_tokens": None, "completion_tokens": None}),
     ],
 )
