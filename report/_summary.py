@@ -121,7 +121,7 @@ def _problems(db: duckdb.DuckDBPyConnection, run: Json) -> list[str]:
 def _suspicion(row: Json) -> str:
     shares = {name: row[f"{name}_share"] or 0 for name in ("empty", "truncated", "unanswered")}
     worst = max(shares, key=lambda name: shares[name])
-    return f"{shares[worst]:.0%} {worst}" if row["suspect"] else ""
+    return f"yes, {shares[worst]:.0%} {worst}" if row["suspect"] else ""
 
 
 def _with_interval(row: Json, name: str) -> str:
