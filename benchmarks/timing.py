@@ -49,7 +49,7 @@ def timed(command, env=None):
                 process.wait(0.25)
         if process.returncode:
             log.seek(0)
-            raise subprocess.SubprocessError(log.read().decode()[-3000:])
+            raise subprocess.SubprocessError(log.read().decode()[-1000:])
     return Timing(time.monotonic() - started, own / 1e6, family / 1e6)
 
 

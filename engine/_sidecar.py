@@ -18,7 +18,9 @@ from ..core import collect_less_often, when_orphaned
 @contextmanager
 def sidecar() -> Iterator[Executor]:
     # Unlike the standard pool, loky's does not run the user's script again in the child.
-    pool = ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),))
+    # By default it would take the libraries that the child loads for a leak, and start it again.
+    env = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
+    pool = ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),), env=env)
     try:
         yield pool
     finally:

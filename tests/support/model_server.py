@@ -73,7 +73,9 @@ class ModelServer:
             outcome = await outcome
         if isinstance(outcome, str):
             outcome = completion(outcome, body["model"])
-            outcome["usage"]["prompt_tokens"] += len(body["messages"])
+            usage = outcome["usage"]
+            usage["prompt_tokens"] += len(body["messages"])
+            usage["total_tokens"] = sum(usage.values())
         return web.json_response(outcome) if isinstance(outcome, dict | list) else outcome
 
     async def list_models(self, request):
