@@ -36,6 +36,7 @@ def prepare_for_flows(*, with_prefect: bool = False) -> None:
 
     collect_less_often()
     os.environ.setdefault("DO_NOT_TRACK", "1")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own keeps a heap for each thread
     if not with_prefect:  # it would add a line for each task, and a traceback to each plain message
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     log = logging.getLogger("heedbench")

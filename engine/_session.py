@@ -11,7 +11,7 @@ from typing import Any, Self, TypeVar
 
 from ..core import Cell, Example, HeedbenchError
 from ..endpoints import Address, Kind, Reply, Slots
-from ..store import Store
+from ..store import Store, parquet_bytes
 from ._asking import Asker, Shared
 from ._batch_ledger import Ledger
 from ._batches import Batches
@@ -83,8 +83,7 @@ class Session:
         return self._shared.budget.left
 
     def generate(self, job: Job) -> Generated:
-        exchanges = self._run(self._answer(job))
-        self._store.write(job.sheet.answers, answers_table(exchanges))
+        self._store.write_bytes(job.sheet.answers, self._run(self._answer(job)))
         stop = self._shared.stops.get(job.result.source)
         cannot_chat = stop.message if stop and stop.kind is Kind.CANNOT_CHAT else None
         return Generated(job.sheet, self.left, cannot_chat)
@@ -104,7 +103,8 @@ class Session:
         except CancelledError:
             raise HeedbenchError("The run was stopped.") from None
 
-    async def _answer(self, job: Job) -> list[Exchange]:
+    async def _answer(self, job: Job) -> bytes:
+        """The job's file of answers."""
         result, line, chats = job.result, self._lines[job.result.model.address.name], []
         async with line.turn:
             asker = self._askers.get(result.source) or await self._new_asker(result, line)
@@ -117,7 +117,8 @@ class Session:
         if not self._jobs_left[result.source]:
             await asker.close()
             del self._askers[result.source]
-        return exchanges
+        # Not in the job's own thread: each thread that does this keeps the memory.
+        return await asyncio.to_thread(lambda: parquet_bytes(answers_table(exchanges)))
 
     async def _converse(
         self, result: Result, cell: Cell, example: Example, asker: Asker, line: _Line

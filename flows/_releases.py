@@ -56,10 +56,8 @@ def evaluate_release(payload: Json, config: str | None = None, store: str | None
     """Evaluate the model in the payload of a `heedbench.model.released` event."""
     end_with_serve()
     with attended():
-        announcement, configuration = (
-            parse_form(Announcement, payload, "The event's payload"),
-            load_config(config),
-        )
+        announcement = parse_form(Announcement, payload, "The event's payload")
+        configuration = load_config(config)
         name = release_for(announcement, configuration)
         if name is None:
             options = RunOptions(models=[announcement.model], snapshot=announcement.snapshot)
