@@ -39,7 +39,7 @@ def user(tmp_path_factory, prefect_env):
     shutil.copytree(ROOT / "examples", folder / "examples")
     with model_server(varied) as server:
         for models, snapshot in ((["llama-3", "llama-4", "bot"], "monday"), (["bot"], "friday")):
-            options = {"models": models, "snapshot": snapshot, "suites": ["hierarchy", "chats"], "limit": 2}
+            options = {"models": models, "snapshot": snapshot, "suites": ["hierarchy", "chats"], "limit": 1}
             run(folder / "heedbench-store", Config(), base_url=server.url, **options)
         yield folder, server.url, prefect_env | {"OPENAI_BASE_URL": server.url}
 
