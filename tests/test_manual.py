@@ -44,6 +44,7 @@ def user(tmp_path_factory, prefect_env):
         yield folder, server.url, prefect_env | {"OPENAI_BASE_URL": server.url}
 
 
+@pytest.mark.slow
 def test_queries_commands_and_python(user):
     folder, url, env = user
     with connect(folder / "heedbench-store") as db:

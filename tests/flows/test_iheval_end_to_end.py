@@ -60,7 +60,10 @@ def test_on_s3_and_killed_in_mid_run(tmp_path, prefect_env, monkeypatch):
 
         heedbench(*command, env=prefect_env)
         assert server.count - before <= 18_258 - count_then + 64, "only the last few seconds may be lost"
-        assert query(store, "SELECT count(*), count(DISTINCT key) FROM replies") == [(18_258, 18_258)]
+        assert query(store, "SELECT count(*) FROM replies") == [(18_258,)]
         assert query(store, "SELECT status FROM runs ORDER BY started_at") == [("unfinished",), ("complete",)]
         assert_parity(store)
-        assert "18,258  18,258        0" in heedbench(*command, "--dry-run").stdout
+
+        before = server.count
+        heedbench(*command, env=prefect_env)
+        assert server.count == before

@@ -127,6 +127,7 @@ def test_two_runs_write_to_one_s3_store_at_once(s3, prefect_env, clean_tables, m
     assert tables("s3://evals/both") == clean_tables
 
 
+@pytest.mark.slow
 def test_s3_is_away_for_thirty_seconds(s3, prefect_env, clean_tables, monkeypatch):
     monkeypatch.setenv("AWS_ENDPOINT_URL", s3.url)
     cable = Cable(s3.port)

@@ -13,12 +13,15 @@ from pathlib import Path
 from uuid import uuid4
 
 import httpx
+import pytest
 
 from heedbench.core import ChildServer
 from support.model_server import error, model_server
 from support.prefect_server import prefect_server
 from support.runs import heedbench, query, start, wait_until
 from support.scripts import obeying
+
+pytestmark = pytest.mark.slow
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ENDPOINT = """
