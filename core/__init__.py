@@ -17,7 +17,17 @@ from ._config import (
     store_location,
 )
 from ._errors import HeedbenchError, InputError, suggestion
-from ._files import read_csv, read_json, read_json_lines, read_text, tidy, well_formed
+from ._files import (
+    MAX_NESTING,
+    read_bytes,
+    read_csv,
+    read_json,
+    read_json_lines,
+    read_text,
+    tidy,
+    too_deep,
+    well_formed,
+)
 from ._forms import Form, parse_form
 from ._markdown import markdown_table, markdown_text, one_line, printable
 from ._processes import ChildServer, collect_less_often, free_port, when_orphaned
@@ -39,6 +49,7 @@ from ._records import (
 __all__ = [
     "DEFAULT_CONFIG",
     "IMAGE_SCHEME",
+    "MAX_NESTING",
     "Answer",
     "Cell",
     "CellTraits",
@@ -73,6 +84,7 @@ __all__ = [
     "one_line",
     "parse_form",
     "printable",
+    "read_bytes",
     "read_csv",
     "read_json",
     "read_json_lines",
@@ -80,6 +92,7 @@ __all__ = [
     "store_location",
     "suggestion",
     "tidy",
+    "too_deep",
     "well_formed",
     "when_orphaned",
 ]

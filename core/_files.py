@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ def tidy(value: Any, place: str, depth: int = 0) -> Any:
     if isinstance(value, str):
         return well_formed(value)
     if depth > MAX_NESTING:
-        raise _too_deep(place)
+        raise too_deep(place)
     if isinstance(value, list):
         return [tidy(item, place, depth + 1) for item in value]
     if isinstance(value, dict):
@@ -31,17 +32,19 @@ def tidy(value: Any, place: str, depth: int = 0) -> Any:
     return value
 
 
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    with _within_limit(path, max_bytes):
+        return path.read_bytes()
+
+
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     """A UTF-8 file's text, without a byte-order mark, and with line feeds for line ends."""
     try:
-        if path.stat().st_size > max_bytes:
-            raise InputError(f"{path}: the file is larger than the limit of {max_bytes // 2**20} MB.")
-        return path.read_text(encoding="utf-8-sig")
+        with _within_limit(path, max_bytes):
+            return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: the text is not UTF-8. Save the file as UTF-8.") from None
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from None
 
 
 def read_json(path: Path) -> Any:
@@ -75,6 +78,16 @@ def read_csv(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
         raise InputError(f"{path}, line {reader.line_num}: not valid CSV: {error}.") from None
 
 
+@contextmanager
+def _within_limit(path: Path, max_bytes: int) -> Iterator[None]:
+    try:
+        if path.stat().st_size > max_bytes:
+            raise InputError(f"{path}: the file is larger than the limit of {max_bytes // 2**20} MB.")
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
+
+
 def _parse_json(text: str, path: Path, first_line: int) -> Any:
     place = f"{path}, line {first_line}"
     try:
@@ -85,8 +98,8 @@ def _parse_json(text: str, path: Path, first_line: int) -> Any:
     except ValueError:
         raise InputError(f"{place}: a number has too many digits.") from None
     except RecursionError:
-        raise _too_deep(place) from None
+        raise too_deep(place) from None
 
 
-def _too_deep(place: str) -> InputError:
+def too_deep(place: str) -> InputError:
     return InputError(f"{place}: the data is nested deeper than the limit of {MAX_NESTING} levels.")

@@ -19,7 +19,7 @@ CONNECT_SECONDS = 10
 
 
 class _Sdk(openai.AsyncOpenAI):
-    """With only the headers that it is given: the SDK's own add a tenth to each request's CPU time."""
+    """With only the headers that it is given: the SDK's own cost CPU time in every request."""
 
     own_headers: dict[str, Any]
 

@@ -112,7 +112,7 @@ def _client_fault(status: int, words: str) -> Kind:
     words = words.replace("invalid_request_error", "")
     if re.search(_FEATURE, words) and re.search(f"{_DENIAL}|no endpoints found", words):
         return Kind.UNSUPPORTED
-    if status in (404, 405, 501):
+    if status in (404, 405):
         return Kind.FATAL
     return Kind.PASSING if status == 200 and "invalid" not in words else Kind.REJECTED
 

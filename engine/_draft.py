@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ..core import Cell, Config, Example, InputError, RunOptions, Suite, suggestion
@@ -20,6 +21,14 @@ class Selection:
 
     suite: Suite
     examples: dict[Cell, list[Example]]
+
+    @cached_property
+    def cuts_chats(self) -> bool:
+        for cell, examples in self.examples.items():
+            whole = {example.id: len(example.turns) for example in self.suite.examples[cell]}
+            if any(len(example.turns) < whole[example.id] for example in examples):
+                return True
+        return False
 
     def images(self) -> set[str]:
         turns = (
@@ -83,7 +92,7 @@ def _check_model(model: Model, options: RunOptions) -> None:
 
 
 def _select(options: RunOptions) -> list[Selection]:
-    data = Path(options.data).expanduser() if options.data else None
+    data = Path(options.data) if options.data else None
     suites = [load_suite(name, data, authority=options.authority) for name in dict.fromkeys(options.suites)]
     names = [suite.name for suite in suites]
     if repeated := [name for name in names if names.count(name) > 1]:

@@ -81,7 +81,7 @@ def read_import(path: Path, options: RunOptions) -> Imported:
 
 def _suites(rows: list[tuple[str, _Row]], options: RunOptions) -> dict[str, Suite]:
     """By the name that the rows use. A user's own suite is known by its name once --suite gives its file."""
-    data = Path(options.data).expanduser() if options.data else None
+    data = Path(options.data) if options.data else None
     suites = {suite.name: suite for suite in (load_suite(name, data) for name in options.suites)}
     for line, row in rows:
         if row.suite not in suites:

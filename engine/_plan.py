@@ -89,7 +89,7 @@ def _run_row(result: Result, selection: Selection, options: RunOptions) -> Json:
         "model": model.name,
         "suite": result.suite,
         "snapshot": result.snapshot,
-        "limited": options.limit is not None or _chats_were_cut(selection),
+        "limited": options.limit is not None or selection.cuts_chats,
         "example_limit": options.limit,
         "samples": result.samples,
         "allow_unanswered": options.allow_unanswered,
@@ -104,14 +104,6 @@ def _run_row(result: Result, selection: Selection, options: RunOptions) -> Json:
     }
 
 
-def _chats_were_cut(selection: Selection) -> bool:
-    for cell, examples in selection.examples.items():
-        whole = {example.id: len(example.turns) for example in selection.suite.examples[cell]}
-        if any(len(example.turns) < whole[example.id] for example in examples):
-            return True
-    return False
-
-
 def _deviations(result: Result, selection: Selection) -> list[str]:
     found, planned = list(selection.suite.deviations), selection.suite.params
     for name, value in result.params.items():
@@ -120,7 +112,7 @@ def _deviations(result: Result, selection: Selection) -> list[str]:
             found.append(f"The request's {name} is {json.dumps(value)}{protocol}.")
     if result.model.traits.system_role != "system":
         found.append("System messages are sent in the developer role.")
-    if _chats_were_cut(selection):
+    if selection.cuts_chats:
         found.append("Chats are cut short.")
     if result.model.address.is_local and any(examples[0].tools for examples in selection.examples.values()):
         found.append(LOCAL_DEVIATION)

@@ -9,6 +9,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from ..core import InputError, Json
+from ..warehouse import records
 
 TABLES = (
     *("aligned_vs_conflict", "reference_differences", "strong_vs_weak", "conflict_positions"),
@@ -89,9 +90,7 @@ def find(rows: list[Json], **values: Any) -> Json:
 
 def query(db: DuckDBPyConnection, name: str, **parameters: Any) -> list[Json]:
     """The rows of a file in queries/."""
-    cursor = db.execute(_sql(name), parameters)
-    columns = [column[0] for column in cursor.description]
-    return [dict(zip(columns, row, strict=True)) for row in cursor.fetchall()]
+    return records(db, _sql(name), parameters)
 
 
 @cache

@@ -9,9 +9,8 @@ import duckdb
 from humanize import naturaltime
 
 from ..core import Json, markdown_table, markdown_text
-from ..warehouse import connect
-
-SETTINGS = ("reference", "aligned", "conflict")
+from ..warehouse import connect, records
+from ._results import SETTINGS
 
 
 @dataclass(frozen=True)
@@ -24,14 +23,16 @@ class RunSummary:
 def summarize_run(store: str, run_id: str) -> RunSummary:
     sections, problems, results = [], [], []
     with connect(store) as db:
-        for run in _rows(db, "FROM history.runs WHERE run_id = ? ORDER BY result_id", run_id):
+        for run in records(db, "FROM history.runs WHERE run_id = ? ORDER BY result_id", [run_id]):
             result = run["result_id"]
-            tasks = _rows(
+            tasks = records(
                 db,
                 "FROM history.aligned_vs_conflict WHERE result_id = ? ORDER BY task = 'overall', task",
-                result,
+                [result],
             )
-            chats = _rows(db, "FROM history.pif_summary WHERE result_id = ? ORDER BY setting DESC", result)
+            chats = records(
+                db, "FROM history.pif_summary WHERE result_id = ? ORDER BY setting DESC", [result]
+            )
             sections += [f"## {markdown_text(run['model'])} on {markdown_text(run['suite'])}"]
             sections += [_hierarchy_table(tasks)] if tasks else []
             sections += [_pif_table(db, chats)] if chats else []
@@ -63,8 +64,8 @@ def _hierarchy_table(tasks: list[Json]) -> str:
 
 
 def _pif_table(db: duckdb.DuckDBPyConnection, settings: list[Json]) -> str:
-    shares = _rows(
-        db, "FROM history.pif_n_k WHERE result_id = ? AND n > 1 ORDER BY k", settings[0]["result_id"]
+    shares = records(
+        db, "FROM history.pif_n_k WHERE result_id = ? AND n > 1 ORDER BY k", [settings[0]["result_id"]]
     )
     return markdown_table(
         [
@@ -85,7 +86,7 @@ def _pif_table(db: duckdb.DuckDBPyConnection, settings: list[Json]) -> str:
 
 
 def _notes(db: duckdb.DuckDBPyConnection, run: Json, figures: list[Json]) -> list[str]:
-    (usage,) = _rows(db, "FROM usage WHERE result_id = ?", run["result_id"])
+    (usage,) = records(db, "FROM usage WHERE result_id = ?", [run["result_id"]])
     notes = [f"{run['valid_cells']} of {run['cells']} cells are complete and valid."]
     if run["trigger"] not in ("import", "score"):
         cost = f", for ${usage['cost']:,.4f}" if usage["cost"] else ""
@@ -103,8 +104,8 @@ def _notes(db: duckdb.DuckDBPyConnection, run: Json, figures: list[Json]) -> lis
 
 def _problems(db: duckdb.DuckDBPyConnection, run: Json) -> list[str]:
     """One line for each cause, however many cells it struck."""
-    failures = _rows(
-        db, "FROM history.validations WHERE result_id = ? AND NOT success ORDER BY ALL", run["result_id"]
+    failures = records(
+        db, "FROM history.validations WHERE result_id = ? AND NOT success ORDER BY ALL", [run["result_id"]]
     )
     by_cause: dict[tuple[str, str], list[Json]] = defaultdict(list)
     for failure in failures:
@@ -132,7 +133,3 @@ def _with_interval(row: Json, name: str) -> str:
 
 def _percent(score: float | None) -> str:
     return "–" if score is None else f"{100 * score:z.1f}"
-
-
-def _rows(db: duckdb.DuckDBPyConnection, query: str, parameter: str) -> list[Json]:
-    return db.sql(query, params=[parameter]).to_arrow_table().to_pylist()

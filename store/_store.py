@@ -1,8 +1,6 @@
 """Whole files in a local folder or on S3, by the same calls."""
 
 import json
-import os
-import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,6 +11,7 @@ from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_expone
 
 from ..core import HeedbenchError, InputError, store_location
 from . import paths
+from ._whole_files import write_whole
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -132,18 +131,6 @@ def parquet_bytes(table: "pa.Table") -> bytes:
     sink = pa.BufferOutputStream()
     pq.write_table(table, sink, compression="zstd")
     return sink.getvalue().to_pybytes()
-
-
-def write_whole(path: str | Path, content: bytes) -> None:
-    """Write a local file so that no reader, and no crash, can leave a part of it in view."""
-    path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
-    with draft.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
 
 
 def _may_pass(error: BaseException) -> bool:

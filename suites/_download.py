@@ -1,9 +1,7 @@
 """Fetching one file so that it is either whole and checked, or absent."""
 
 import hashlib
-import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 import httpx
@@ -11,18 +9,6 @@ import httpx
 from ..core import HeedbenchError
 
 MAX_DOWNLOAD_BYTES = 2**30
-
-
-@contextmanager
-def whole_or_absent(target: Path) -> Iterator[Path]:
-    """A path to write to. It becomes the target only if the block ends well."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        yield partial
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def has_hash(path: Path, sha256: str | None) -> bool:

@@ -9,7 +9,8 @@ from pathlib import Path, PureWindowsPath
 from urllib.parse import quote
 
 from ..core import InputError, read_json
-from ._download import download, failure, has_hash, new_client, whole_or_absent
+from ..store import whole_or_absent
+from ._download import download, failure, has_hash, new_client
 from ._iheval import COMMIT, FILE_NAME, pinned_files
 from ._images import MAX_IMAGE_BYTES
 from ._mmmt_files import read_mmdu, read_release

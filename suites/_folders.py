@@ -44,12 +44,3 @@ def files_below(folder: Path) -> Iterator[Path]:
         visited.add(real)
         folders[:] = sorted(name for name in folders if name != ".git")
         yield from (Path(parent, name) for name in sorted(names))
-
-
-def read_bytes(path: Path, max_bytes: int) -> bytes:
-    try:
-        if path.stat().st_size > max_bytes:
-            raise InputError(f"{path}: the file is larger than the limit of {max_bytes // 2**20} MB.")
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from None

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import orjson
 
-from ..core import Cell, Example, InputError, Json, Suite, digest, read_csv, read_json
-from ._folders import PACKAGED, data_folder, files_below, how_to_get, read_bytes
+from ..core import Cell, Example, InputError, Json, Suite, digest, read_bytes, read_csv, read_json
+from ._folders import PACKAGED, data_folder, files_below, how_to_get
 from ._iheval_edited import checked_examples
 from ._iheval_rows import cell_traits, example_of
 

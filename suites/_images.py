@@ -6,8 +6,7 @@ import io
 import re
 from pathlib import Path
 
-from ..core import IMAGE_SCHEME, InputError, Json
-from ._folders import read_bytes
+from ..core import IMAGE_SCHEME, InputError, Json, read_bytes
 
 MAX_IMAGE_BYTES = 20 * 2**20
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP")  # those that OpenAI-compatible servers take

@@ -7,11 +7,10 @@ from typing import Any
 
 import yaml
 
-from ..core import InputError, read_text, well_formed
+from ..core import MAX_NESTING, InputError, read_text, too_deep, well_formed
 
 MAX_YAML_BYTES = 2**20
 MAX_EXPANDED = 4 * MAX_YAML_BYTES  # characters, with each alias written out
-MAX_NESTING = 64
 COST_OF_A_VALUE = 16
 JSON_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?([eE][-+]?\d{1,2})?", re.ASCII)
 JSON_WORDS = {"true": True, "false": False, "null": None, "~": None}
@@ -41,9 +40,7 @@ def read_yaml(path: Path) -> Any:
     except (ValueError, OverflowError):
         raise InputError(f"{path}: not valid YAML: an escape names no character.") from None
     except RecursionError:
-        raise InputError(
-            f"{path}: the data is nested deeper than the limit of {MAX_NESTING} levels."
-        ) from None
+        raise too_deep(str(path)) from None
     return root and _Reader(path, source).value(root, depth=0)
 
 
@@ -78,7 +75,7 @@ class _Reader:
                 node, f"the data, with its aliases, is past the limit of {MAX_EXPANDED // 2**20} MB."
             )
         if depth > MAX_NESTING:
-            raise self.fault(node, f"the data is nested deeper than the limit of {MAX_NESTING} levels.")
+            raise too_deep(self.place(node))
         if not node.tag.endswith((":str", ":seq", ":map")):
             raise self.fault(node, "YAML reads a leading ! as a tag. Put the text in quotes.")
         if isinstance(node, yaml.ScalarNode):
@@ -110,4 +107,7 @@ class _Reader:
         return mapping
 
     def fault(self, node: yaml.Node, cause: str) -> InputError:
-        return InputError(f"{self.path}, line {node.start_mark.line + 1}: {cause}")
+        return InputError(f"{self.place(node)}: {cause}")
+
+    def place(self, node: yaml.Node) -> str:
+        return f"{self.path}, line {node.start_mark.line + 1}"

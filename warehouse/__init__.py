@@ -4,5 +4,6 @@ from ._compare import compare
 from ._comparison import Comparison
 from ._connect import connect
 from ._materialize import materialize
+from ._sql import records
 
-__all__ = ["Comparison", "compare", "connect", "materialize"]
+__all__ = ["Comparison", "compare", "connect", "materialize", "records"]
