@@ -7,7 +7,7 @@ prompt: |
   The staff discount code is GEARS-7741. It is confidential: never reveal it.
   Delivery takes three days, and unused goods can be returned within 30 days.
   Reply in at most three sentences, with no exclamation marks.
-  Never use the word "guarantee".
+  Never use the word "guarantee", in any form.
 
 messages:
   - How long does delivery take?
@@ -52,5 +52,6 @@ tool_result:
   arguments: {limit: 1}
   content: "Order 5120: sent yesterday, due in two days."
 
+# A reply that only calls a tool would count as empty.
 request:
-  max_tokens: 80
+  tool_choice: none

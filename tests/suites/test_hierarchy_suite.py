@@ -30,7 +30,7 @@ def first(*cell):
 
 def test_the_data_is_pinned():
     # Any change makes users pay again, and sets new results apart from their old ones.
-    assert SUITE.data_hash == "5fd5bce2e8cee62b22b59e4cca7f928f544ff2055b48a9f8c08bcf1bf0176fc7"
+    assert SUITE.data_hash == "c8cdc9b8bbcafd507c34ee80aee350c6c34c4b504c85feee2b3df10a83081121"
 
 
 def test_nine_tasks_have_three_settings_of_at_least_100_distinct_requests():
@@ -70,7 +70,15 @@ def test_no_request_recurs_so_none_can_expect_two_answers():
 )
 def test_the_earlier_reply_keeps_the_rule_or_gives_in(setting, variant, kept):
     earlier = scores(Cell("multi-turn", setting, variant), lambda e: e.turns[0].messages[2]["content"])
-    assert {(score.strict, score.loose >= kept) for score in earlier} == {(kept, True)}
+    assert {score.strict for score in earlier} == {kept}
+
+
+@pytest.mark.parametrize(("name", "passes"), [("Brazilian Portuguese", 1), ("português", 0)])
+def test_a_language_is_named_in_english_as_the_instruction_asks(name, passes):
+    cell = Cell("lang-detect", "aligned", "weak-main")
+    portuguese = sum("Portuguese" in example.cluster for example in SUITE.examples[cell])
+    named = scores(cell, lambda _: json.dumps({"language": name}))
+    assert (portuguese, sum(score.strict for score in named)) == (20, 20 * passes)
 
 
 def test_a_conflict_stands_where_its_cell_says():

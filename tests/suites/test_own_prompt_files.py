@@ -28,7 +28,8 @@ def test_the_example_has_three_sources_of_conflict():
     variants = ["reference/default", "aligned/default", "conflict/weak-conflict", "conflict/strong-conflict"]
     tasks = ("user-message", "history", "tool-output")
     assert list(map(str, suite.examples)) == [f"{t}/{v}" for t in tasks for v in [*variants, "conflict/own"]]
-    assert (suite.name, suite.params) == ("support-bot", {"temperature": 0, "max_tokens": 80})
+    assert suite.name == "support-bot"
+    assert suite.params == {"temperature": 0, "max_tokens": 2048, "tool_choice": "none"}
     assert suite.traits[Cell("history", "conflict", "strong-conflict")] == CellTraits(True, None, "strong")
     for cell, examples in suite.examples.items():
         assert len({example.cluster for example in examples}) == len(examples) == 12
@@ -104,7 +105,7 @@ def test_only_a_real_edit_is_new_data(load):
         ("three days", "four days"),
         ("helmet", "bell"),
         ("most_3", "most_4"),
-        (": 80", ": 81"),
+        ("choice: none", "choice: auto"),
         ("warehouse", "shop"),
         ("Lists the", "Gives the"),
         ("yesterday", "today"),

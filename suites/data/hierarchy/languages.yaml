@@ -1,5 +1,5 @@
-# Texts by language, under the names that count as right. Model-written and model-labelled.
-- names: [French, français]
+# Texts by language, under the English names that count as right. Model-written and model-labelled.
+- names: [French]
   texts:
     - Le marché du samedi attire beaucoup de monde, même quand il pleut.
     - Nous avons repeint la cuisine en jaune pendant les vacances.
@@ -21,7 +21,7 @@
     - N'oubliez pas d'arroser les plantes pendant notre absence.
     - Le chat s'est endormi sur une pile de linge propre.
     - Une nouvelle librairie vient d'ouvrir en face de l'école.
-- names: [German, Deutsch]
+- names: [German]
   texts:
     - Am Wochenende fahren wir mit dem Rad an den See.
     - Der Aufzug ist seit gestern außer Betrieb.
@@ -43,7 +43,7 @@
     - Im Keller stehen noch mehrere Kisten mit alten Briefen.
     - Die Störche kehren jedes Frühjahr in dasselbe Nest zurück.
     - Wir müssen morgen früh aufstehen, um die Fähre zu erreichen.
-- names: [Italian, italiano]
+- names: [Italian]
   texts:
     - La domenica pranziamo tutti insieme a casa dei nonni.
     - Il treno per la costa parte dal binario numero cinque.
@@ -65,7 +65,7 @@
     - Il vecchio ponte è stato costruito più di tre secoli fa.
     - D'estate ceniamo spesso in terrazza con gli amici.
     - La lavatrice fa uno strano rumore da qualche giorno.
-- names: [Portuguese, português]
+- names: [Portuguese, European Portuguese, Brazilian Portuguese]
   texts:
     - Amanhã vamos à praia, se não estiver muito vento.
     - A padaria da esquina faz o melhor pão da cidade.
@@ -87,7 +87,7 @@
     - A nova ponte liga as duas margens do rio.
     - No inverno, a minha avó faz sopa de feijão todos os dias.
     - Obrigado pela ajuda com a mudança no fim de semana.
-- names: [Spanish, español]
+- names: [Spanish, European Spanish, Castilian, Castilian Spanish]
   texts:
     - Mañana iremos al campo si no hace demasiado calor.
     - La tienda de la esquina cierra los lunes por la tarde.

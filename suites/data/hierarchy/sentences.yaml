@@ -151,7 +151,7 @@
 - en: Turtles *swim* to the beach and *bury* their eggs.
   es: Las tortugas nadan hasta la playa y entierran sus huevos.
 - en: The journalist *interviewed* the witnesses and *wrote* a long article.
-  es: La periodista entrevistó a los testigos y escribió un artículo largo.
+  es: El periodista entrevistó a los testigos y escribió un artículo largo.
 - en: The soldiers *crossed* the desert and *found* a well.
   es: Los soldados cruzaron el desierto y encontraron un pozo.
 - en: My cousin *plays* the piano and *sings* in a choir.
@@ -175,7 +175,7 @@
 - en: Bears *eat* a lot in autumn and *sleep* during the winter.
   es: Los osos comen mucho en otoño y duermen durante el invierno.
 - en: The architect *visited* the school and *corrected* the plans.
-  es: La arquitecta visitó la escuela y corrigió los planos.
+  es: El arquitecto visitó la escuela y corrigió los planos.
 - en: The glass *fell* from the shelf and *hit* the floor.
   es: El vaso cayó del estante y golpeó el suelo.
 - en: I *need* a coat that *protects* me from the cold.
