@@ -23,8 +23,13 @@ CONTEXT_WARNING = (
 SAMPLES_WARNING = "All samples of each turn are the same, so the server may be ignoring the temperature."
 
 
-async def converse(result: Result, cell: Cell, example: Example, ask: Ask) -> list[Exchange]:
-    """Each planned request of an example, with its reply. Sample 0 continues the chat."""
+async def converse(
+    result: Result, cell: Cell, example: Example, ask: Ask, *, past_gaps: bool = False
+) -> list[Exchange]:
+    """Each planned request of an example, with its reply. Sample 0 continues the chat.
+
+    An unanswered turn ends the chat, unless `past_gaps`: imported answers to later turns exist already.
+    """
     history: list[Json] = []
     exchanges: list[Exchange] = []
     other_samples: list[tuple[Request, asyncio.Future[Reply]]] = []
@@ -48,7 +53,7 @@ async def converse(result: Result, cell: Cell, example: Example, ask: Ask) -> li
         prompt_tokens = reply.prompt_tokens or 0
         exchanges.append((first, reply))
         history.append({"role": "assistant", "content": reply.response})
-        if not reply.answered:
+        if not (reply.answered or past_gaps):
             ending = Reply("unasked", error=reply.error)
     return exchanges + [(request, await pending) for request, pending in other_samples]
 

@@ -131,7 +131,10 @@ def store_import(store: Store, imported: Imported, jobs: list[Job]) -> None:
 
         async def fill(job: Job) -> None:
             examples = load_examples(store, job.sheet.examples_hash)
-            chats = [await converse(job.result, cell, example, look_up) for cell, example in examples]
+            chats = [
+                await converse(job.result, cell, example, look_up, past_gaps=True)
+                for cell, example in examples
+            ]
             store.write(job.sheet.answers, answers_table([exchange for chat in chats for exchange in chat]))
 
         for job in jobs:

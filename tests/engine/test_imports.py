@@ -83,3 +83,11 @@ def test_equal_requests_keep_their_own_imported_answers(tmp_path):
     matching = "SELECT count(*) FROM responses WHERE response = concat_ws(' ', setting, sample, '\ufffd')"
     assert query(store, matching) == [(len(rows),)]
     assert query(store, "SELECT max(n) FROM pif_n_k") == [(2,)]
+
+
+def test_answers_after_a_missing_turn_are_kept(tmp_path):
+    ((cell, [chat]),) = select(load_suite("chats"), settings=["scattered"], limit=1).items()
+    lines = [f"m,chats,{','.join(cell)},{chat.id},Turn {turn},{turn}" for turn in (1, 3)]
+    store = publish_import(tmp_path, read(tmp_path, "\n".join([f"{HEADER},turn", *lines])))
+    answered = "SELECT turn, response FROM history.responses WHERE status = 'ok' ORDER BY turn"
+    assert query(store, answered) == [(1, "Turn 1"), (3, "Turn 3")]
