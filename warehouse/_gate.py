@@ -67,7 +67,11 @@ def judge(
     if lowest.difference_low < floor:
         reason = f"{_stated(lowest)}: it may have fallen by more than {allowed}."
         return Judgement("inconclusive", reason, smallest, larger_sample_could_settle=sampled)
-    return Judgement("pass", f"No headline's interval reaches a drop of more than {allowed}.", smallest)
+    reason = f"No headline's interval reaches a drop of more than {allowed}."
+    if doubtful := [change for change in changes if change.difference < floor and change.difference_high < 0]:
+        worst = min(doubtful, key=lambda change: change.difference_high)
+        reason += f" {_stated(worst)}: it fell, though perhaps by less than the margin."
+    return Judgement("pass", reason, smallest)
 
 
 def _obstacle(changes: Sequence[Change], missing_cells: Sequence[str]) -> str | None:

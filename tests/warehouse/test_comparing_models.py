@@ -90,6 +90,13 @@ def test_a_task_can_regress_where_no_headline_does(gate):
     assert gate("base", "worse", {None: found.smallest_passing_margin}).verdict == "pass"
 
 
+def test_a_pass_names_a_task_that_may_have_fallen_past_the_margin(gate):
+    found = gate("base", "worse", {None: 20})
+    assert found.verdict == "pass"
+    assert "alpha conflict is -25.0 points" in found.reason
+    assert "alpha" not in gate("base", "worse", {None: 26}).reason
+
+
 def test_a_sample_is_compared_on_the_examples_that_both_have(gate):
     found = gate("worse", "small")
     conflict = found.suites[0].headlines[-1]
