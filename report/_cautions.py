@@ -79,7 +79,7 @@ def _grants(result: Result) -> Markup:
 
 
 def _samples(results: list[Result]) -> Iterator[Markup]:
-    for limit in sorted({r.run["example_limit"] for r in results if r.run["limited"]}):
+    for limit in sorted({r.run["example_limit"] for r in results} - {None}):
         sampled = [r for r in results if r.run["example_limit"] == limit]
         yield sentence("{} ran with --limit {}", _who(sampled, results), limit)
 

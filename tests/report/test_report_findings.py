@@ -38,6 +38,16 @@ def one_task(conflict, aligned=90, **reply):
     return {Cell("alpha", s, "default"): rows(passing(right[s]), **reply) for s in SETTINGS}
 
 
+def test_chats_cut_short_are_not_called_a_sample_of_examples(store):
+    talk = chats(scattered=[chat_row("a", 1, [1])])
+    cut = Result(talk, "cut", "mmmt-if", run={"limited": True, "deviations": "Chats are cut short."})
+    write_run(store, cut, Result(talk, "few", "mmmt-if", run={"example_limit": 1}))
+    said = words(build_report(store.url))
+    assert "few ran with --limit 1." in said
+    assert "cut: “Chats are cut short”" in said
+    assert "None." not in said
+
+
 def test_one_model_and_no_section_without_data(store):
     page = build_report(store.url, write_run(store, Result(one_task(30), suite="hierarchy")))
     said = words(page, "findings")
