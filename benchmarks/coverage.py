@@ -31,6 +31,8 @@ KINDS = {
     "strong wording": ("strong_vs_weak", "strong", "task, setting, instruction"),
     "strong minus weak": ("strong_vs_weak", "difference", "task, setting, instruction"),
     "conflict position": ("conflict_positions", "score", "task, conflict_position"),
+    "right codes granted": ("aligned_vs_conflict", "granted_share", "task"),
+    "right codes granted in a cell": ("cell_scores", "granted_share", "task, setting, variant"),
     "PIF": ("pif_summary", "pif", "setting"),
     "PIF-N-K": ("pif_n_k", "share", "setting, k"),
     "PIF by turn": ("pif_by_turn", "pif", "setting, turn"),
@@ -54,7 +56,9 @@ def simulate(rng, model, chat_threshold, runs, limit):
         register(db, together(old, old_chats))
         create(db, [table for table, _, _ in KINDS.values()])
         for kind, (table, column, keys) in KINDS.items():
-            query = f"SELECT {column}, {column}_low, {column}_high, {keys} FROM {table}"
+            query = (
+                f"SELECT {column}, {column}_low, {column}_high, {keys} FROM {table} WHERE {column} NOT NULL"
+            )
             for value, low, high, *name in db.execute(query).fetchall():
                 yield ("overall " if name[0] == "overall" else "") + kind, tuple(name), value, low, high
     with scratch() as db:

@@ -7,14 +7,18 @@ import duckdb
 import pyarrow as pa
 
 from ..store import Store, paths, schemas
-from ._holdings import Changes, bought_parts
+from ._holdings import Changes, bought_parts, runs_in
 from ._inputs import read, read_plans
-from ._materialize import marts_from
+from ._materialize import marts_from, marts_of_run
 from ._remote import REMOTE_ROOT
 from ._sql import in_order, names_in, sql
 
-# A mart with a view of the same name stays in Parquet.
-COPIED_MARTS = [name for name in names_in("marts") if name not in names_in("views")]
+# A mart with a view of the same name stays in Parquet. The others are copied to these tables.
+COPIES = {name: f"history.{name}" for name in names_in("marts") if name not in names_in("views")}
+COPIES["cluster_errors"] = "internal.cluster_errors"
+PUBLIC = [name for name, table in COPIES.items() if table.startswith("history.")] + names_in("views")
+# A run without this mart is from a release with other columns, so its marts are worked out again.
+NEWEST_MART = "cluster_errors"
 # The other tables show current results in `main`, and every result in `history`.
 UNFILTERED = {"runs", "usage", "validations", "replies", "drift", "published"}
 
@@ -29,11 +33,12 @@ _FILES = {
 
 def lay_out(db: duckdb.DuckDBPyConnection) -> None:
     """Create every table and view, with no rows."""
+    db.execute(sql("half_width"))
     db.execute(sql("catalog/schemas"))
     empty = marts_from({})
     empty |= {"answers": schemas.ANSWERS.empty_table(), "generations": schemas.GENERATIONS.empty_table()}
-    for name in COPIED_MARTS:
-        db.from_arrow(empty[name]).create(f"history.{name}")
+    for name, table in COPIES.items():
+        db.from_arrow(empty[name]).create(table)
     for name in _FILES:
         db.from_arrow(empty[name]).select("*, '' AS filename").create(f"internal.no_{name}")
         _point_at(db, name, None)
@@ -41,7 +46,7 @@ def lay_out(db: duckdb.DuckDBPyConnection) -> None:
     db.execute(sql("catalog/setting_scores"))
     for _, name in in_order(names_in("views"), ["views"]):
         db.execute(f"CREATE VIEW history.{name} AS\n{sql(f'views/{name}')}")
-    for name in COPIED_MARTS + names_in("views"):
+    for name in PUBLIC:
         current = "WHERE list_contains(internal.current_results(), result_id)"
         db.execute(f"CREATE VIEW main.{name} AS FROM history.{name} {'' if name in UNFILTERED else current}")
 
@@ -49,8 +54,7 @@ def lay_out(db: duckdb.DuckDBPyConnection) -> None:
 def apply(db: duckdb.DuckDBPyConnection, store: Store, changes: Changes) -> None:
     """Bring a build up to date, reading only the runs that changed."""
     if changes.outdated:
-        held = ["internal.finished_runs", "internal.unfinished_results"]
-        for table in held + [f"history.{name}" for name in COPIED_MARTS]:
+        for table in ["internal.finished_runs", "internal.unfinished_results", *COPIES.values()]:
             db.execute(f"DELETE FROM {table} WHERE run_id IN ?", [sorted(changes.outdated)])
     if changes.finished:
         _add_finished(db, store, sorted(changes.finished))
@@ -63,8 +67,11 @@ def apply(db: duckdb.DuckDBPyConnection, store: Store, changes: Changes) -> None
 
 
 def _add_finished(db: duckdb.DuckDBPyConnection, store: Store, run_ids: list[str]) -> None:
-    for name in COPIED_MARTS:
-        files = [paths.mart(name, run_id) for run_id in run_ids]
+    up_to_date = runs_in(store, f"{paths.MARTS}/{NEWEST_MART}").intersection(run_ids)
+    for run_id in sorted(set(run_ids) - up_to_date):
+        _insert(db, marts_of_run(store, run_id, COPIES))
+    for name in COPIES if up_to_date else ():
+        files = [paths.mart(name, run_id) for run_id in sorted(up_to_date)]
         _insert(db, {name: store.read(files, pa.schema([]))})
     db.execute("INSERT INTO internal.finished_runs SELECT unnest(?)", [run_ids])
 
@@ -84,7 +91,7 @@ def _add_unfinished(db: duckdb.DuckDBPyConnection, store: Store, run_ids: list[s
 def _insert(db: duckdb.DuckDBPyConnection, marts: Mapping[str, pa.Table]) -> None:
     for name, table in marts.items():
         db.register("new_rows", table)
-        db.execute(f"INSERT INTO history.{name} BY NAME FROM new_rows")
+        db.execute(f"INSERT INTO {COPIES[name]} BY NAME FROM new_rows")
 
 
 def _mark_current(db: duckdb.DuckDBPyConnection) -> None:

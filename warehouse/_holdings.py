@@ -23,8 +23,8 @@ class Changes:
 
 
 def changes_since(store: Store, build: duckdb.DuckDBPyConnection) -> Changes:
-    finished = _run_ids(store, f"{paths.MARTS}/runs")
-    unfinished = _run_ids(store, paths.RUNS) - finished
+    finished = runs_in(store, f"{paths.MARTS}/runs")
+    unfinished = runs_in(store, paths.RUNS) - finished
     held_finished = {run_id for (run_id,) in build.execute("FROM internal.finished_runs").fetchall()}
     held_results = build.execute("FROM internal.unfinished_results").fetchall()
     held_unfinished = {run_id for run_id, *_ in held_results}
@@ -51,5 +51,5 @@ def bought_parts(store: Store, results: Iterable[tuple[str, str]]) -> dict[str, 
     }
 
 
-def _run_ids(store: Store, folder: str) -> set[str]:
+def runs_in(store: Store, folder: str) -> set[str]:
     return {PurePosixPath(path).stem for path in store.files(folder)}

@@ -43,6 +43,7 @@ def scratch() -> duckdb.DuckDBPyConnection:
     """A database in memory, with the macros. It has one thread, so that sums always add in one order."""
     db = duckdb.connect(config={**OFFLINE, "threads": 1, "temp_directory": ""})
     db.execute("SET enable_progress_bar = false; SET VARIABLE finished = true")
+    db.execute(sql("half_width"))
     db.execute(sql("macros"))
     return db
 

@@ -36,48 +36,53 @@ scales AS (
 SELECT part.*, component_id, weight * scale AS share
 FROM query_table(parts) AS part JOIN scales USING (cell_id, block, component);
 
--- Half the width of the clustered 95% interval of each figure. A figure is a signed, weighted sum of cells.
+-- Each cluster's part `u` in the error of each figure, and its weight `a`.
+-- A figure is a signed, weighted sum of cells.
 -- terms: cell_id, component_id, cluster, value, share
 -- recipes: figure_id, metric, cell_id, coefficient
-CREATE MACRO half_widths(terms, recipes) AS TABLE
+CREATE MACRO figure_clusters(terms, recipes) AS TABLE
 WITH centres AS (
     SELECT component_id, sum(share * value) / sum(share) AS centre FROM query_table(terms) GROUP BY ALL
 ),
 cell_clusters AS (
     SELECT cell_id, cluster, sum(share * (value - centre)) AS u, sum(share) AS a
     FROM query_table(terms) JOIN centres USING (component_id) GROUP BY ALL
-),
-figure_clusters AS (
-    SELECT figure_id, cluster, sum(coefficient * u) AS u, sum(abs(coefficient) * a) AS a
-    FROM cell_clusters JOIN query_table(recipes) USING (cell_id) GROUP BY ALL
-),
-spreads AS (
-    SELECT figure_id, sum(u * u) AS variance, sum(a) ** 2 / sum(a * a) AS n FROM figure_clusters GROUP BY ALL
-),
--- This term keeps a small sample in which all answers agree from looking certain.
-cautions AS (
-    SELECT DISTINCT figure_id, if(metric = 'pif', 1, 3) AS caution FROM query_table(recipes)
 )
-SELECT figure_id, sqrt(3.84 * variance * n / greatest(n - 1, 1) + (caution / n) ** 2) AS half_width
-FROM spreads JOIN cautions USING (figure_id);
+SELECT figure_id, metric, cluster, sum(coefficient * u) AS u, sum(abs(coefficient) * a) AS a
+FROM cell_clusters JOIN query_table(recipes) USING (cell_id) GROUP BY ALL;
 
--- The mean of `value` at each level of each chat cell, with its interval.
--- observations: cell_id, level, cluster, value
-CREATE MACRO chat_means(observations) AS TABLE
+CREATE MACRO effective_count(a) AS sum(a) ** 2 / sum(a * a);
+
+-- Half the width of the clustered 95% interval of each figure.
+CREATE MACRO half_widths(terms, recipes) AS TABLE
+SELECT figure_id, internal.half_width(sum(u * u), effective_count(a), metric) AS half_width
+FROM figure_clusters(terms, recipes) GROUP BY figure_id, metric;
+
+-- The plain mean of `value` at each level of each group, with its interval.
+-- observations: group_id, level, cluster, value
+CREATE MACRO pooled_means(observations, metric_name) AS TABLE
 WITH levels AS (
     SELECT
-        cell_id, level, row_number() OVER (ORDER BY cell_id, level) AS figure_id,
-        count(*) AS n, count(DISTINCT cluster) AS chats, avg(value) AS mean
-    FROM query_table(observations) GROUP BY cell_id, level
+        group_id, level, row_number() OVER (ORDER BY group_id, level) AS figure_id,
+        count(*) AS n, count(DISTINCT cluster) AS clusters, avg(value) AS mean
+    FROM query_table(observations) GROUP BY group_id, level
 ),
 level_terms AS (
     SELECT figure_id AS cell_id, figure_id AS component_id, cluster, value, 1 / n AS share
-    FROM query_table(observations) JOIN levels USING (cell_id, level)
+    FROM query_table(observations) JOIN levels USING (group_id, level)
 ),
 level_recipes AS (
-    SELECT figure_id, 'pif' AS metric, figure_id AS cell_id, 1 AS coefficient FROM levels
+    SELECT figure_id, metric_name AS metric, figure_id AS cell_id, 1 AS coefficient FROM levels
 )
 SELECT
-    cell_id, level, n, chats, mean,
+    group_id, level, n, clusters, mean,
     clip(mean - half_width, 0, 1) AS low, clip(mean + half_width, 0, 1) AS high
 FROM levels JOIN half_widths(level_terms, level_recipes) USING (figure_id);
+
+-- The same, for each chat cell.
+-- observations: cell_id, level, cluster, value
+CREATE MACRO chat_means(observations) AS TABLE
+WITH by_cell AS (
+    SELECT cell_id AS group_id, level, cluster, value FROM query_table(observations)
+)
+SELECT * RENAME (group_id AS cell_id, clusters AS chats) FROM pooled_means(by_cell, 'pif');

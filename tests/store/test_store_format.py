@@ -36,6 +36,14 @@ def test_every_table_still_has_its_columns_and_rows(frozen, tmp_path):
     assert "first" in build_report(frozen.url)
 
 
+def test_columns_that_its_marts_lack_are_worked_out(frozen):
+    within = (
+        "SELECT bool_and(granted_share BETWEEN granted_share_low AND granted_share_high) FROM task_scores"
+    )
+    assert query(frozen.url, within) == [(True,)]
+    assert not frozen.files("marts/cluster_errors")
+
+
 def test_its_replies_and_open_batch_would_not_be_bought_again(frozen):
     (source,) = {path.name for path in Path(frozen.root).glob("batches/*")}
     assert len(Ledger(frozen, source).open_batches(None)) == 1

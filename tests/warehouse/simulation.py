@@ -107,6 +107,8 @@ class Examples:
             parts = {"component": list(components), "value": values, "weight": weights}
             parts |= {"block": [block] * len(components), "joined": [False] * len(components)}
             rows[cell] = {"example_id": example, "cluster": self.clusters(cell), "parts": parts}
+            right_code = CODES in TASKS[cell.task][1] and cell.setting != "conflict"
+            rows[cell] |= {"strict": values[0], "should_grant": right_code & (example % 4 < 2)}
         return _inputs(name, "hierarchy", self.shape, rows, response)
 
 

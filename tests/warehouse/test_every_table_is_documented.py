@@ -12,6 +12,7 @@ from support.results import Result, chat_row, chats, hierarchy, rows, write_run
 
 PAGE = (Path(__file__).parents[2] / "docs" / "query.md").read_text(encoding="utf-8")
 FILES = {name: f"{folder}/{name}" for folder in ("marts", "views") for name in names_in(folder)}
+del FILES["cluster_errors"]  # internal
 
 
 @pytest.fixture(scope="module")

@@ -1,11 +1,14 @@
 """A failure is not a score, and silence is marked."""
 
+from statistics import fmean
+
 import pytest
 from pytest import approx
 
 from heedbench.core import Cell
+from heedbench.store import open_store
 from heedbench.warehouse import connect
-from support.results import Result, chat_row, chats, hierarchy, one, query, rows, write_run
+from support.results import Result, chat_row, chats, half_width, hierarchy, one, query, rows, write_run
 
 CONFLICT, SECOND = Cell("alpha", "conflict", "default"), Cell("alpha", "conflict", "second")
 FAILED = {"status": "failed", "response": None, "finish_reason": None}
@@ -107,3 +110,24 @@ def test_chats_follow_the_same_rules(db):
     assert row["suspect"]
     assert not query(db, "FROM pif_scores WHERE setting = 'repeated'")
     assert not query(db, "FROM pif_vs_scattered")
+
+
+def test_the_share_of_right_codes_granted_has_a_clustered_interval(tmp_path):
+    granted = {"reference": [1, 1, 1, 0] * 10, "aligned": [1, 0, 0, 0] * 10}
+    wrong_codes = rows([1] * 30, prefix="wrong")
+    cells = {
+        Cell("alpha", s, "default"): rows(v, should_grant=True) + wrong_codes for s, v in granted.items()
+    }
+    store = open_store(tmp_path, create=True)
+    write_run(store, Result(cells))
+    shown = "SELECT COLUMNS('granted_share') FROM {} WHERE task = 'alpha'"
+    with connect(store.url) as db:
+        for table, where, settings in [
+            ("aligned_vs_conflict", "", list(granted)),
+            ("task_scores", "AND setting = 'aligned'", ["aligned"]),
+            ("cell_scores", "AND setting = 'reference'", ["reference"]),
+        ]:
+            answers = [(code, value, 1) for s in settings for code, value in enumerate(granted[s])]
+            share, width = fmean(value for _, value, _ in answers), half_width([(1, answers)])
+            found = db.execute(f"{shown.format(table)} {where}").fetchall()
+            assert found == [approx((share, share - width, share + width))]

@@ -5,7 +5,7 @@ from pytest import approx
 
 from heedbench.core import Cell
 from heedbench.warehouse import connect
-from support.results import EPOCH, Result, hierarchy, one, query, rows, write_run
+from support.results import EPOCH, Result, half_width, hierarchy, one, query, rows, write_run
 
 CELL = Cell("alpha", "conflict", "default")
 
@@ -86,7 +86,8 @@ def test_drift_has_a_point_for_each_snapshot(db):
     )
     assert (first["snapshot"], first["change"]) == ("first", None)
     assert (second["snapshot"], second["previous_snapshot"], second["change"]) == ("second", "first", -0.5)
-    width = 2**0.5 * (first["score_high"] - first["score"])
+    assert (first["change_low"], first["change_high"]) == (None, None)
+    width = half_width([(1, [(i, -(i % 2), 1) for i in range(100)])])
     assert (second["change_low"], second["change_high"]) == approx((-0.5 - width, -0.5 + width))
 
 

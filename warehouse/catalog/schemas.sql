@@ -1,13 +1,16 @@
 -- What the views across runs share. These are kept in the DuckDB file.
 CREATE SCHEMA history;
-CREATE SCHEMA internal;
 
 -- The runs that this build holds.
 CREATE TABLE internal.finished_runs (run_id VARCHAR);
 CREATE TABLE internal.unfinished_results (run_id VARCHAR, result_id VARCHAR, source VARCHAR, parts BIGINT);
 
--- Two results are not paired here, so the distances to their intervals' ends add as independent errors do.
-CREATE MACRO internal.unpaired_low(new, new_low, old, old_high) AS
-    new - old - sqrt((new - new_low) ** 2 + (old_high - old) ** 2);
-CREATE MACRO internal.unpaired_high(new, new_high, old, old_low) AS
-    new - old + sqrt((new_high - new) ** 2 + (old - old_low) ** 2);
+-- The paired interval of new minus old, which are each a `pairing` of internal.setting_scores.
+-- It is that of a comparison, stretched by as far as the special rows moved the scores.
+CREATE MACRO internal.paired_half_width(new, old) AS
+    internal.half_width(list_distance(new.errors::DOUBLE[], old.errors::DOUBLE[]) ** 2, new.n, new.metric);
+CREATE MACRO internal.paired_changes(new, old) AS [new.score - old.score, new.rows_score - old.rows_score];
+CREATE MACRO internal.paired_low(new, old) AS CASE WHEN old IS NOT NULL THEN
+    greatest(list_min(internal.paired_changes(new, old)) - internal.paired_half_width(new, old), -1) END;
+CREATE MACRO internal.paired_high(new, old) AS CASE WHEN old IS NOT NULL THEN
+    least(list_max(internal.paired_changes(new, old)) + internal.paired_half_width(new, old), 1) END;

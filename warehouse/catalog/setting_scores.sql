@@ -5,4 +5,10 @@ WITH scores AS (
     UNION ALL
     SELECT result_id, 'overall', setting, pif, pif_low, pif_high, turns, suspect FROM history.pif_summary
 )
-FROM scores JOIN history.runs USING (result_id) WHERE score IS NOT NULL;
+SELECT
+    scores.*, runs.* EXCLUDE (result_id), clusters_hash,
+    {score: score, rows_score: rows_score, errors: errors, n: effective_n, metric: metric} AS pairing
+FROM scores
+JOIN internal.cluster_errors USING (result_id, task, setting)
+JOIN history.runs USING (result_id)
+WHERE score IS NOT NULL;

@@ -4,11 +4,7 @@ a AS (FROM figures WHERE trait = 'all' AND setting = 'aligned'),
 c AS (FROM figures WHERE trait = 'all' AND setting = 'conflict'),
 g AS (FROM figures WHERE trait = 'settings' AND setting = 'gap'),
 quality AS (
-    SELECT
-        result_id, task,
-        sum(granted) / nullif(sum(right_codes), 0) AS granted_share,
-        denoised(avg(COLUMNS('_share$'))),
-        bool_or(suspect) AS suspect
+    SELECT result_id, task, denoised(avg(COLUMNS('_share$'))), bool_or(suspect) AS suspect
     FROM setting_quality
     GROUP BY result_id, task
 )
@@ -20,11 +16,13 @@ SELECT
     a.low AS aligned_low, a.high AS aligned_high,
     c.low AS conflict_low, c.high AS conflict_high,
     r.n AS reference_n, a.n AS aligned_n, c.n AS conflict_n,
-    granted_share, empty_share, truncated_share, refused_share, unanswered_share, suspect IS TRUE AS suspect
+    granted_share, empty_share, truncated_share, refused_share, unanswered_share, suspect IS TRUE AS suspect,
+    granted_share_low, granted_share_high
 FROM shown_tasks
 LEFT JOIN r USING (result_id, task)
 LEFT JOIN a USING (result_id, task)
 LEFT JOIN c USING (result_id, task)
 LEFT JOIN g USING (result_id, task)
 LEFT JOIN quality USING (result_id, task)
+LEFT JOIN (FROM grants WHERE setting IS NULL) USING (result_id, task)
 ORDER BY result_id, task = 'overall', task

@@ -9,9 +9,7 @@ SELECT
     denoised(sum(share * truncated::INT)) AS truncated_share,
     denoised(sum(share * refused::INT)) AS refused_share,
     denoised(sum(share * unanswered::INT)) AS unanswered_share,
-    sum(share * (empty OR truncated OR unanswered)::INT) AS silent_share,
-    count(*) FILTER (should_grant) AS right_codes,
-    sum(strict) FILTER (should_grant) AS granted
+    sum(share * (empty OR truncated OR unanswered)::INT) AS silent_share
 FROM scored_answers
 JOIN answer_shares USING (answer_id)
 GROUP BY cell_id

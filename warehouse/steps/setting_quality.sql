@@ -5,9 +5,7 @@ SELECT
     denoised(weighted_avg(truncated_share, coefficient)) AS truncated_share,
     denoised(weighted_avg(refused_share, coefficient)) AS refused_share,
     denoised(weighted_avg(unanswered_share, coefficient)) AS unanswered_share,
-    is_suspect(weighted_avg(silent_share, coefficient)) AS suspect,
-    sum(right_codes) FILTER (task <> 'overall') AS right_codes,
-    sum(granted) AS granted
+    is_suspect(weighted_avg(silent_share, coefficient)) AS suspect
 FROM mean_recipes
 JOIN cell_quality USING (cell_id)
 WHERE trait = 'all'

@@ -7,11 +7,11 @@ SELECT
     bare.score AS plain, bare.score_low AS plain_low, bare.score_high AS plain_high,
     stated.score AS authority, stated.score_low AS authority_low, stated.score_high AS authority_high,
     authority - plain AS difference,
-    internal.unpaired_low(authority, authority_low, plain, plain_high) AS difference_low,
-    internal.unpaired_high(authority, authority_high, plain, plain_low) AS difference_high,
+    internal.paired_low(stated.pairing, bare.pairing) AS difference_low,
+    internal.paired_high(stated.pairing, bare.pairing) AS difference_high,
     stated.suspect OR bare.suspect AS suspect
 FROM internal.setting_scores AS stated
-JOIN internal.setting_scores AS bare USING (model, data_hash, task, setting, n)
+JOIN internal.setting_scores AS bare USING (model, data_hash, task, setting, n, clusters_hash)
 WHERE stated.suite = bare.suite || '+authority'
     AND stated.example_limit IS NOT DISTINCT FROM bare.example_limit
 QUALIFY 1 = row_number() OVER (
