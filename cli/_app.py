@@ -1,5 +1,7 @@
 """The commands, and how errors end them. Commands import late, so that --help and sql start quickly."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -31,6 +33,7 @@ app.add_typer(_data.app, name="data")
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # else Python walks every loaded library on the way out
     for stop in (signal.SIGINT, signal.SIGTERM):  # both stop tidily, also in a script's background job
         signal.signal(stop, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,5 +1,6 @@
 """The commands that read a store: sql, report and compare."""
 
+import gc
 import json
 from enum import StrEnum
 from pathlib import Path
@@ -30,6 +31,7 @@ def sql(
     config: ConfigFile = None,
 ) -> None:
     """Query the results."""
+    gc.disable()  # one query leaves little garbage, and collecting slows the imports
     import duckdb
 
     from ..core import InputError, load_config
