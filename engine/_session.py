@@ -3,8 +3,8 @@
 import asyncio
 import threading
 from collections import Counter
-from collections.abc import Coroutine
-from concurrent.futures import CancelledError
+from collections.abc import Callable, Coroutine
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
@@ -61,6 +61,7 @@ class Session:
         self._jobs_left = Counter(job.result.source for job in jobs)
         self._askers: dict[str, Asker] = {}
         self._loop = asyncio.new_event_loop()
+        self._bulk_thread = ThreadPoolExecutor(1)  # each thread that handles a job's rows keeps their memory
         self._admitting, self._open = threading.Lock(), True
         self.answered = 0  # planned requests that have been dealt with
 
@@ -89,8 +90,11 @@ class Session:
         return Generated(job.sheet, self.left, cannot_chat)
 
     def _run_loop(self) -> None:
-        with closing(self._loop):
+        with closing(self._loop), self._bulk_thread:
             self._loop.run_forever()
+
+    async def _in_bulk(self, work: Callable[[], T]) -> T:
+        return await self._loop.run_in_executor(self._bulk_thread, work)
 
     def _run(self, work: Coroutine[Any, Any, T]) -> T:
         try:
@@ -108,7 +112,7 @@ class Session:
         result, line, chats = job.result, self._lines[job.result.model.address.name], []
         async with line.turn:
             asker = self._askers.get(result.source) or await self._new_asker(result, line)
-            examples = await asyncio.to_thread(load_examples, self._store, job.sheet.examples_hash)
+            examples = await self._in_bulk(lambda: load_examples(self._store, job.sheet.examples_hash))
             for cell, example in sorted(examples, key=lambda pair: -len(pair[1].turns)):
                 await line.room.acquire()
                 chats.append(asyncio.create_task(self._converse(result, cell, example, asker, line)))
@@ -117,8 +121,7 @@ class Session:
         if not self._jobs_left[result.source]:
             await asker.close()
             del self._askers[result.source]
-        # Not in the job's own thread: each thread that does this keeps the memory.
-        return await asyncio.to_thread(lambda: parquet_bytes(answers_table(exchanges)))
+        return await self._in_bulk(lambda: parquet_bytes(answers_table(exchanges)))
 
     async def _converse(
         self, result: Result, cell: Cell, example: Example, asker: Asker, line: _Line

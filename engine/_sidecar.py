@@ -1,4 +1,4 @@
-"""A second process for scoring and validation.
+"""A second process for scoring, validation, tabulating and the report.
 
 In a thread they would compete with the requests for the interpreter, and leave the model's slots idle.
 It does one thing at a time, which Great Expectations needs: its context is not safe to share.

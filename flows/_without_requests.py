@@ -10,7 +10,7 @@ from ..core import Json, RunOptions
 from ..engine import Origin, Sheet, plan_rescoring, read_import, results_to_rescore, sidecar, store_import
 from ..store import Store, open_store
 from ._outcome import Evaluation, attended, conclude
-from ._pipeline import publish
+from ._publishing import Publisher
 from ._server import self_serving_flow
 
 
@@ -35,5 +35,6 @@ def import_answers(location: str, file: Path, options: Json) -> Evaluation:
 
 def _check_and_publish(store: Store, run_id: str, sheets: list[Sheet]) -> Evaluation:
     with sidecar() as pool:
-        tasks.check.map(sheets, unmapped(store), unmapped(pool)).result()
-        return conclude(publish(store, run_id, sheets, pool))
+        publisher = Publisher(store, run_id, pool)
+        publisher.take_up(sheets, after=tasks.check.map(sheets, unmapped(store), unmapped(pool)))
+        return conclude(publisher.finish())

@@ -1,6 +1,8 @@
 """Each model against one baseline, paired on the examples that both have."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
+from functools import partial
 from statistics import fmean
 
 from ..core import InputError, Json
@@ -30,9 +32,9 @@ def head_to_head(store: str, results: list[Result]) -> HeadToHead | None:
     if len(results) < 2:
         return None
     baseline = max(results, key=_merit_as_baseline)
-    return HeadToHead(
-        baseline, [_rival(store, baseline, other) for other in results if other is not baseline]
-    )
+    others = [result for result in results if result is not baseline]
+    with ThreadPoolExecutor(2) as pool:  # each comparison uses one core, and holds two results in memory
+        return HeadToHead(baseline, list(pool.map(partial(_rival, store, baseline), others)))
 
 
 def _merit_as_baseline(result: Result) -> tuple[bool, bool, int, float, float]:

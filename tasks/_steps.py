@@ -9,6 +9,7 @@ from .. import engine, expectations, warehouse
 from ..engine import Draft, Generated, Job, Origin, Plan, Session, Sheet
 from ..report import build_report
 from ..store import Store, paths
+from ..warehouse import Tabulated
 
 # The store is the only cache: it knows what was paid for, and Prefect does not.
 step = task(cache_policy=NO_CACHE, persist_result=False)
@@ -39,8 +40,13 @@ def validate(result_id: str, store: Store, run_id: str, sidecar: Executor) -> No
 
 
 @step
-def materialize(store: Store, run_id: str) -> None:
-    warehouse.materialize(store, run_id)
+def tabulate(result_id: str, store: Store, run_id: str, sidecar: Executor) -> Tabulated:
+    return sidecar.submit(warehouse.tabulate, store, run_id, result_id).result()
+
+
+@step
+def materialize(store: Store, run_id: str, ready: list[Tabulated]) -> None:
+    warehouse.materialize(store, run_id, ready)
 
 
 @step

@@ -3,7 +3,7 @@
 from ._compare import compare
 from ._comparison import Comparison
 from ._connect import connect
-from ._materialize import materialize
+from ._materialize import Tabulated, materialize, tabulate
 from ._sql import records
 
-__all__ = ["Comparison", "compare", "connect", "materialize", "records"]
+__all__ = ["Comparison", "Tabulated", "compare", "connect", "materialize", "records", "tabulate"]
