@@ -3,12 +3,23 @@
 import os
 from dataclasses import dataclass
 
-from ..core import Config, InputError, Json, ModelConfig, ModelTraits, RunOptions, check_base_url, suggestion
+from ..core import (
+    Config,
+    EndpointConfig,
+    InputError,
+    Json,
+    ModelConfig,
+    ModelTraits,
+    RunOptions,
+    check_base_url,
+    suggestion,
+)
 
 LOCAL_PREFIX = "local:"
 LOCAL_SAMPLING = '{"do_sample": true, "top_k": 0}'  # else `transformers serve` is greedy at any temperature
 OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_KEY = "OPENAI_API_KEY"
+_DEFAULTS = EndpointConfig(base_url=OPENAI_URL)
 
 
 @dataclass(frozen=True)
@@ -19,8 +30,8 @@ class Address:
     base_url: str = ""  # empty where heedbench starts the server itself
     key_env: str | None = None
     needs_key: bool = False
-    concurrency: int = 16
-    timeout: float = 600
+    concurrency: int = _DEFAULTS.concurrency
+    timeout: float = _DEFAULTS.timeout
 
     @property
     def is_local(self) -> bool:
