@@ -34,7 +34,7 @@ class Sheet:
 
     result_id: str
     examples_hash: str
-    label: str
+    label: str  # names its task in Prefect's UI
 
     @property
     def answers(self) -> str:

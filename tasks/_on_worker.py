@@ -4,10 +4,10 @@ import math
 
 from ..engine import Allowance, Generated, Job, Session
 from ..store import open_store
-from ._steps import step
+from ._steps import job_step
 
 
-@step
+@job_step
 def generate_on_worker(job: Job, location: str, allowance: Allowance | Generated) -> Generated:
     """`allowance` is the lane's share, or the lane's previous job, which says what is left of it."""
     from distributed import Event

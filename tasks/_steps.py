@@ -13,6 +13,7 @@ from ..warehouse import Tabulated
 
 # The store is the only cache: it knows what was paid for, and Prefect does not.
 step = task(cache_policy=NO_CACHE, persist_result=False)
+job_step = task(cache_policy=NO_CACHE, persist_result=False, task_run_name="generate {job.sheet.label}")
 
 
 @step
@@ -20,7 +21,7 @@ def plan(store: Store, draft: Draft, origin: Origin) -> Plan:
     return engine.plan_run(store, draft, origin)
 
 
-@step
+@job_step
 def generate(job: Job, session: Session) -> Generated:
     return session.generate(job)
 

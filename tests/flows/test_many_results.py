@@ -2,8 +2,10 @@
 
 import asyncio
 
+import httpx
+
 from support.model_server import model_server
-from support.runs import heedbench, query
+from support.runs import heedbench, query, wait_until
 from support.scripts import varied
 
 
@@ -26,3 +28,7 @@ def test_a_stalled_endpoint_holds_up_no_other_and_all_spending_is_counted(tmp_pa
     each = (stalled.count + quick.count) / 5
     assert query(tmp_path / "heedbench-store", spent) == [(model, "complete", each) for model in "abcde"]
     assert stalled.most_in_flight == 2
+    named = {"task_runs": {"name": {"any_": ["generate e hierarchy single-turn conflict"]}}}
+    wait_until(
+        lambda: httpx.post(f"{prefect_env['PREFECT_API_URL']}/task_runs/filter", json=named).json(), 30
+    )
