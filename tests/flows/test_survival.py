@@ -97,24 +97,42 @@ def test_a_killed_batch_run_picks_up_its_batches(tmp_path, prefect_env, clean_ta
     assert tables(tmp_path) == clean_tables
 
 
+def family(process):
+    return [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
+
+
+def kill_a_worker(process, server):
+    def is_asking(member):
+        return any(s.raddr and s.raddr.port == urlsplit(server.url).port for s in member.net_connections())
+
+    wait_until(lambda: next(filter(is_asking, family(process)), None)).kill()
+
+
 def test_a_dask_worker_is_killed(tmp_path, prefect_env, clean_tables):
     with model_server(slowly) as server:
         command = ["run", *OPTIONS, f"--base-url={server.url}", "--dask=local", "--concurrency=4"]
         process = start(*command, f"--store={tmp_path}", env=prefect_env)
         wait_until(lambda: server.count > 60)
-        family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
-        sockets = {member: member.net_connections() for member in family}
-        assert {s.laddr.ip for found in sockets.values() for s in found if s.status == "LISTEN"} == {
-            "127.0.0.1"
-        }
-        port = urlsplit(server.url).port
-        wait_until(
-            lambda: [m for m in family if any(s.raddr and s.raddr.port == port for s in m.net_connections())]
-        )[0].kill()
+        sockets = [socket for member in family(process) for socket in member.net_connections()]
+        assert {socket.laddr.ip for socket in sockets if socket.status == "LISTEN"} == {"127.0.0.1"}
+        kill_a_worker(process, server)
         log = process.communicate(timeout=300)[1]
     assert process.returncode == 0, log
     assert server.most_in_flight <= 4
     assert tables(tmp_path) == clean_tables
+
+
+@pytest.mark.slow
+def test_a_killed_dask_worker_does_not_spend_its_share_twice(tmp_path, prefect_env):
+    with model_server(slowly) as server:
+        command = ["run", *OPTIONS, f"--base-url={server.url}", "--dask=local", "--concurrency=4"]
+        process = start(*command, "--max-requests=100", f"--store={tmp_path}", env=prefect_env)
+        wait_until(lambda: server.count > 30)
+        kill_a_worker(process, server)
+        log = process.communicate(timeout=300)[1]
+    assert (process.returncode, "Traceback" in log) == (1, False), log
+    assert server.count <= 100
+    assert query(tmp_path, "SELECT status FROM runs") == [("incomplete",)]
 
 
 def test_two_runs_write_to_one_s3_store_at_once(s3, prefect_env, clean_tables, monkeypatch):
