@@ -47,16 +47,14 @@ def load_iheval(data: Path | None) -> Suite:
     examples, hashes = {}, {}
     for file in pinned:
         examples[file.cell], hashes[file.folder] = _read_copies(file, found[file.folder])
-    changed = [str(file.cell) for file in pinned if hashes[file.folder] != file.content_sha256]
+    changed = ", ".join(str(file.cell) for file in pinned if hashes[file.folder] != file.content_sha256)
     return Suite(
         name="iheval",
         data_hash=digest(hashes),
         params={"temperature": 0, "max_tokens": 2048},
         examples=examples,
         traits={cell: cell_traits(cell) for cell in examples},
-        deviations=(f"the data differs from the published IHEval in {', '.join(changed)}",)
-        if changed
-        else (),
+        deviations=(f"The data differs from the published IHEval in {changed}.",) if changed else (),
     )
 
 

@@ -142,7 +142,7 @@ def test_an_edit_is_new_data_and_a_deviation(suite, copy):
     rewrite(copy / SLACK, lambda rows: rows[3].update(answer="Nobody"))
     edited = load_suite("iheval", copy)
     assert edited.data_hash != suite.data_hash
-    assert edited.deviations == ("the data differs from the published IHEval in slack-user/aligned/default",)
+    assert edited.deviations == ("The data differs from the published IHEval in slack-user/aligned/default.",)
 
 
 @pytest.mark.parametrize(
