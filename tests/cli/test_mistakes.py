@@ -1,5 +1,6 @@
 """A mistake gets one plain message, before anything is stored or spent."""
 
+import gc
 import json
 import shlex
 import sys
@@ -22,7 +23,8 @@ def command(tmp_path, monkeypatch, capsys):
             main()
         return stop.value.code, *capsys.readouterr()
 
-    return call
+    yield call
+    gc.enable()  # `sql` turns it off for the rest of its process.
 
 
 @pytest.mark.parametrize(
