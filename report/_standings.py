@@ -36,7 +36,7 @@ def _duel(baseline: Result, rival: Rival, change: Json) -> Markup:
         template = "{} and {} are not ranked, as too many answers are empty, cut off or missing."
         return sentence(template, first, second)
     if place == 0:
-        template = "{} and {} are too close to tell apart: on {}, the second differs by {}."
+        template = "{} and {} cannot be told apart: on {}, the second differs by {}."
         return sentence(template, first, second, basis, points(change))
     low, high = sorted(abs(change[end]) for end in ("difference_low", "difference_high"))
     lead = percent(abs(change["difference"])), interval({"lead_low": low, "lead_high": high}, "lead")

@@ -69,7 +69,7 @@ def test_two_models_are_ranked_by_the_paired_interval_alone(store):
     write_run(store, Result(one_task(50, aligned=91), "a"), Result(one_task(60), "b"))
     said = words(build_report(store.url), "findings")
     assert "In the conflict setting, b is ahead of a by 10.0 points (3.4 to 16.6)" in said
-    assert "In the aligned setting, b and a are too close to tell apart" in said
+    assert "In the aligned setting, b and a cannot be told apart" in said
 
 
 def test_silence_and_refusal_never_lead_the_field(store):
@@ -92,7 +92,7 @@ def test_two_names_for_the_same_replies_are_not_compared(store):
     write_run(store, Result(hierarchy(bought_by=f"{first}-000"), "b"))
     page = build_report(store.url)
     assert "Not compared. On s, both sides are the same stored replies" in words(page)
-    assert "too close" not in words(page, "findings")
+    assert "told apart" not in words(page, "findings")
 
 
 def test_a_failed_run_has_a_report_and_is_not_hidden_by_an_older_result(store):
