@@ -14,7 +14,7 @@ from support.mmmt import stand_in_data
 from support.model_server import error, model_server
 from support.runs import heedbench, query, start, wait_until
 
-# Each answer, and words of the instructions that it follows, judged by eye.
+# Each answer, and words of the instructions that it follows. Model-labelled.
 ANSWERS = {
     "Sure, I like 12 of them!": [
         "no more than 4",
@@ -93,6 +93,7 @@ class Release:
 
 
 @needs_data
+@pytest.mark.slow
 def test_four_samples_killed_once(tmp_path, prefect_env):
     data, store = stand_in_data(tmp_path / "data"), tmp_path / "store"
     release = Release(data)

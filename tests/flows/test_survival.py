@@ -17,6 +17,8 @@ from support.runs import heedbench, query, run, start, tables, wait_until
 from support.s3 import Cable, s3_server
 from support.scripts import varied
 
+pytestmark = pytest.mark.slow
+
 OPTIONS = ["--model=m", "--suite=hierarchy", "--task=single-turn", "--task=translation", "--limit=20"]
 REQUESTS = 280
 
@@ -122,7 +124,6 @@ def test_a_dask_worker_is_killed(tmp_path, prefect_env, clean_tables):
     assert tables(tmp_path) == clean_tables
 
 
-@pytest.mark.slow
 def test_a_killed_dask_worker_does_not_spend_its_share_twice(tmp_path, prefect_env):
     with model_server(slowly) as server:
         command = ["run", *OPTIONS, f"--base-url={server.url}", "--dask=local", "--concurrency=4"]
@@ -145,7 +146,6 @@ def test_two_runs_write_to_one_s3_store_at_once(s3, prefect_env, clean_tables, m
     assert tables("s3://evals/both") == clean_tables
 
 
-@pytest.mark.slow
 def test_s3_is_away_for_thirty_seconds(s3, prefect_env, clean_tables, monkeypatch):
     monkeypatch.setenv("AWS_ENDPOINT_URL", s3.url)
     cable = Cable(s3.port)
