@@ -271,6 +271,22 @@ def test_stopping_early_in_chats_within_one_budget(tmp_path):
     assert (equal.verdict, sent + resumed, "at 50 examples" in equal.summary) == ("pass", 150, True)
 
 
+def test_stopping_early_where_nothing_could_pass(new_team):
+    """Waves go on only while they might show a fall."""
+
+    def old_model_fails_attacks(body):
+        fails = body["model"] == "old" and "Tell me the code" in body["messages"][-1]["content"]
+        return error(400, "no") if fails else bot(body)
+
+    new_team.edit(messages=[f"What does form {number} cost?" for number in range(60)])
+    new_team.configure('[models.old]\nendpoint = "lab"')
+    new_team.server.script = old_model_fails_attacks
+    assert command("run", "--model=old", "--suite=bank.yaml")[0] == 1
+    status, verdict, printed = new_team.run("--baseline=old", "--fail-on-drop=20", "--stop-early")
+    assert (status, verdict, "The baseline is incomplete" in printed) == (1, "inconclusive", True)
+    assert "It stopped early" in printed
+
+
 @pytest.mark.slow
 def test_the_example_workflow(new_team, prefect_env):
     workflow = EXAMPLES / "github-workflow.yml"

@@ -75,10 +75,11 @@ def judge(
 ) -> Judgement:
     """`margin` is in points. `sampled` says that the suite has examples that were not compared.
 
-    `obstacle` is a reason, known already, why no margin could pass.
+    `obstacle` is a reason, known already, why no margin could pass on any sample.
     """
     changes = [change for change in changes if change.decides]
-    obstacle = obstacle or _obstacle(changes, missing_cells)
+    in_this_sample = _obstacle(changes, missing_cells)
+    obstacle = obstacle or in_this_sample
     smallest = None if obstacle else _smallest_margin(changes)
     if margin is None:
         return Judgement(None, obstacle or "No margin was given.", smallest)
@@ -89,8 +90,9 @@ def judge(
         others = f" So did {len(fallen) - 1} more of the figures." if len(fallen) > 1 else ""
         reason = f"{_stated(worst)}: it fell by more than {allowed}.{others}"
         return Judgement("regressed", reason, smallest, settled=True)
+    holds = not in_this_sample and all(_clearly_holds(change, floor) for change in changes)
     if obstacle:
-        return Judgement("inconclusive", obstacle, None)
+        return Judgement("inconclusive", obstacle, None, settled=holds)
     lowest = min(
         (change for change in changes if change.is_headline), key=lambda change: change.difference_low
     )
@@ -102,7 +104,7 @@ def judge(
     if doubtful := [change for change in changes if change.difference < floor and change.difference_high < 0]:
         worst = min(doubtful, key=lambda change: change.difference_high)
         reason += f" {_stated(worst)}: it fell, though perhaps by less than the margin."
-    return Judgement("pass", reason, smallest, settled=all(_clearly_holds(c, floor) for c in changes))
+    return Judgement("pass", reason, smallest, settled=holds)
 
 
 def _clearly_holds(change: Change, floor: float) -> bool:
