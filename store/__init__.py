@@ -1,7 +1,8 @@
 """The store: Parquet files on fsspec. `paths` and `schemas` define its format. Internal to heedbench."""
 
+from ._listings import FileInfo
 from ._runs import Files, StoredPlan, files_by_run, newest_tags, read_plan, retracted_runs, stored_plans
-from ._store import FORMAT_VERSION, DamagedFile, FileInfo, Store, StoreError, open_store, parquet_bytes
+from ._store import FORMAT_VERSION, DamagedFile, Store, StoreError, open_store, parquet_bytes
 from ._whole_files import whole_or_absent, write_whole
 
 __all__ = [

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 
 from ..core import Json
 from . import paths
-from ._store import DamagedFile, FileInfo, Store
+from ._listings import FileInfo
+from ._store import DamagedFile, Store
 
 Files = dict[str, FileInfo]  # by path
 log = logging.getLogger("heedbench")

@@ -1,19 +1,19 @@
 """Whole files in a local folder or on S3, by the same calls."""
 
 import json
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import fsspec
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
 
 from ..core import HeedbenchError, InputError, store_location
 from . import paths
+from ._listings import FileInfo, files_on_disk, files_on_s3
 from ._whole_files import write_whole
 
 if TYPE_CHECKING:
@@ -33,11 +33,6 @@ class StoreError(HeedbenchError):
 
 class DamagedFile(StoreError):
     """A file is missing, or is not whole."""
-
-
-class FileInfo(NamedTuple):
-    size: int
-    version: str  # changes when the file is written again
 
 
 class Store:
@@ -74,10 +69,8 @@ class Store:
     def listing(self, folder: str) -> dict[str, FileInfo]:
         """Every file below a folder, by its path."""
         start, below = f"{self.root}/{folder}", len(self.root) + 1
-        if self.is_local:  # fsspec takes five times as long, and each query lists the store
-            return {path[below:]: info for path, info in self._attempt(lambda: list(_local_files(start)))}
-        found = self._attempt(lambda: _files_on_s3(self.fs, start))
-        return {path[below:]: FileInfo(info["size"], info.get("ETag", "")) for path, info in found.items()}
+        files = files_on_disk if self.is_local else partial(files_on_s3, self.fs)
+        return self._attempt(lambda: {path[below:]: info for path, info in files(start)})
 
     def size(self, path: str) -> int | None:
         try:
@@ -178,32 +171,6 @@ def parquet_bytes(table: "pa.Table") -> bytes:
     sink = pa.BufferOutputStream()
     pq.write_table(table, sink, compression="zstd", write_page_checksum=True)
     return sink.getvalue().to_pybytes()
-
-
-def _local_files(folder: str) -> Iterator[tuple[str, FileInfo]]:
-    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.is_dir():
-                yield from _local_files(entry.path)
-            else:
-                with suppress(FileNotFoundError):  # another writer's unfinished file has just been renamed
-                    status = entry.stat()
-                    yield entry.path, FileInfo(status.st_size, str(status.st_mtime_ns))
-
-
-def _files_on_s3(fs: Any, folder: str) -> dict[str, Any]:
-    fs.connect()
-    fs.session.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=_timestamp)
-    return fs.find(folder, detail=True)
-
-
-def _timestamp(text: Any) -> datetime:
-    """botocore's own parser takes most of a listing's time. It is kept for times not in ISO 8601."""
-    if str(text).endswith("Z"):
-        return datetime.fromisoformat(text)
-    from botocore.utils import parse_timestamp
-
-    return parse_timestamp(text)
 
 
 def _may_pass(error: BaseException) -> bool:

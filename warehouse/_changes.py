@@ -1,5 +1,6 @@
 """Which runs have changed since a build was made. Only listings are read."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import duckdb
@@ -21,10 +22,12 @@ class StoredRun:
 
 def stored_runs(store: Store) -> dict[str, StoredRun]:
     """All but the retracted ones, and those that have only replies: they have no plan yet, or were purged."""
-    marts = StoredMarts(store).files_by_run()
+    with ThreadPoolExecutor(1) as pool:  # on S3, each listing waits for the server
+        listing_marts = pool.submit(StoredMarts(store).files_by_run)
+        runs, marts = files_by_run(store), listing_marts.result()
     return {
         run_id: StoredRun(files, marts[run_id])
-        for run_id, files in files_by_run(store).items()
+        for run_id, files in runs.items()
         if paths.retracted(run_id) not in files
         and not all(path == paths.cells(run_id) or path.startswith(paths.GENERATIONS) for path in files)
     }

@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -34,8 +35,10 @@ def connect(store: str | Path | None = None) -> duckdb.DuckDBPyConnection:
     ./heedbench-store. Connect again to see runs that end later.
     """
     opened = open_store(location(store))
-    folder, layout, runs = builds_folder(opened), _layout(opened), stored_runs(opened)
-    db = _open_newest(folder, layout)
+    folder, layout = builds_folder(opened), _layout(opened)
+    with ThreadPoolExecutor(1) as pool:
+        opening = pool.submit(_open_newest, folder, layout)
+        runs, db = stored_runs(opened), opening.result()
     if db is None or changed_runs(runs, db):
         if db is not None:
             db.close()

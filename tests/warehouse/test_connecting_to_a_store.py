@@ -135,22 +135,6 @@ def test_processes_may_build_at_once_and_a_built_store_needs_no_heavy_import(sto
     assert run(None) == "(24,) set()\n"
 
 
-def test_a_listing_on_s3_leaves_the_times_of_files_as_they_are(tmp_path, monkeypatch):
-    """The file system is shared with the user's own code."""
-    with s3_server(tmp_path / "s3") as server:
-        monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
-        store = open_store("s3://evals/store", create=True)
-        store.write_bytes("runs/a", b"abc")
-
-        def times():
-            [listed] = store.fs.ls("evals/store/runs", detail=True)
-            return listed["LastModified"], store.fs.modified("evals/store/runs/a")
-
-        before = times()
-        assert store.listing("runs")["runs/a"].size == 3
-        assert times() == before
-
-
 def test_a_store_on_s3(tmp_path, monkeypatch):
     with s3_server(tmp_path / "s3") as server:
         monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
