@@ -9,6 +9,7 @@ from typing import Any
 from ..store import Store
 
 _UNUSED = ("scipy.stats", "altair")  # a third of its import, for expectations that are not among ours
+_OPTIONAL = ("sqlalchemy", "boto3")  # it loads them if it finds them, for data that is not in a frame
 
 
 class _ImportedAtFirstUse(ModuleType):
@@ -24,12 +25,15 @@ class _ImportedAtFirstUse(ModuleType):
 @cache
 def load_validator() -> None:
     stand_ins = {name: _ImportedAtFirstUse(name) for name in _UNUSED if name not in sys.modules}
-    sys.modules.update(stand_ins)
+    hidden: dict[str, Any] = {name: None for name in _OPTIONAL if name not in sys.modules}
+    sys.modules.update(stand_ins | hidden)
     try:
         import_module("._validate", __package__)
     finally:
         for stand_in in stand_ins.values():
             stand_in.withdraw()
+        for name in hidden:
+            del sys.modules[name]
 
 
 def validate_results(store: Store, run_id: str, result_ids: list[str]) -> list[str]:
