@@ -20,7 +20,8 @@ from ..core import Json
 from ..store import Store, paths, schemas
 
 ROWS_AT_ONCE = 10_000  # small results share a frame, and large ones go alone
-_PLACE = ["task", "setting", "variant", "example_id", "turn", "sample"]
+_EXAMPLE = ["task", "setting", "variant", "example_id"]
+_PLACE = [*_EXAMPLE, "turn", "sample"]
 _ANSWER_COLUMNS = [*_PLACE, "reply_id", "status", "served_model", "error"]
 _SCORE_COLUMNS = [name for name in schemas.SCORES.names if name != "result_id"]
 
@@ -45,9 +46,10 @@ def frames(store: Store, cells: list[Json], samples: int) -> Iterator[tuple[list
 
 
 def _planned(store: Store, examples_hash: str, samples: int) -> pa.Table:
+    examples = store.read([paths.examples(examples_hash)], schemas.EXAMPLES, [*_EXAMPLE, "turns"])
     rows = [
         example | {"turn": turn["number"], "sample": sample}
-        for example in store.read([paths.examples(examples_hash)], schemas.EXAMPLES).to_pylist()
+        for example in examples.to_pylist()
         for turn in orjson.loads(example.pop("turns"))
         for sample in range(samples)
     ]

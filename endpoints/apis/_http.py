@@ -3,8 +3,7 @@
 import asyncio
 import errno
 import io
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import Mapping
 from typing import Any
 
 import aiohttp
@@ -46,39 +45,29 @@ class HttpClient:
     async def post(self, path: str, body: list[bytes]) -> Any:
         whole = len(body) == 1
         data = aiohttp.BytesPayload(body[0], content_type="application/json") if whole else _Pieces(body)
-        return await self._json("POST", path, {}, data)
+        return self._access.read(*await self._request("POST", path, {}, data))
 
     async def get(self, path: str, **query: str) -> Any:
-        return await self._json("GET", path, query, None)
+        return self._access.read(*await self._request("GET", path, query, None))
 
     async def upload(self, path: str, name: str, content: bytes, fields: Json) -> Any:
         form = aiohttp.FormData(fields)
         form.add_field("file", io.BytesIO(content), filename=name)
-        return await self._json("POST", path, {}, form)
+        return self._access.read(*await self._request("POST", path, {}, form))
 
     async def download(self, path: str) -> bytes:
-        async with self._response("GET", path, {}, None) as response:
-            content = await response.read()
-        if response.status >= 300:
-            self._access.read(response.status, response.headers, content)
+        status, headers, content = await self._request("GET", path, {}, None, of_any_size=True)
+        if status >= 300:
+            self._access.read(status, headers, content)
         return content
 
     async def close(self) -> None:
         await self._session.close()
 
-    async def _json(self, method: str, path: str, query: dict[str, str], data: Any) -> Any:
-        async with self._response(method, path, query, data) as response:
-            content = bytearray()
-            async for chunk in response.content.iter_any():
-                content += chunk
-                check_size(content)
-        return self._access.read(response.status, response.headers, bytes(content))
-
-    @asynccontextmanager
-    async def _response(
-        self, method: str, path: str, query: dict[str, str], data: Any
-    ) -> AsyncIterator[aiohttp.ClientResponse]:
-        address = self._access.address
+    async def _request(
+        self, method: str, path: str, query: dict[str, str], data: Any, *, of_any_size: bool = False
+    ) -> tuple[int, Mapping[str, str], bytes]:
+        address, content = self._access.address, bytearray()
         try:
             async with (
                 asyncio.timeout(address.timeout),
@@ -86,9 +75,13 @@ class HttpClient:
                     method, address.base_url + path, params=address.query | query, data=data
                 ) as response,
             ):
-                yield response
+                async for chunk in response.content.iter_any():
+                    content += chunk
+                    if not of_any_size:
+                        check_size(content)
         except (aiohttp.ClientError, OSError) as error:
             raise self._fault(error) from None
+        return response.status, response.headers, bytes(content)
 
     def _fault(self, error: Exception) -> Fault:
         never_sent = (

@@ -70,8 +70,9 @@ def _row(stored: StoredAnswer, score: Score) -> Json:
         "strict": float(score.strict),
         "loose": None if score.loose is None else float(score.loose),
         "reason": score.reason,
-        "verdicts": [verdict._asdict() for verdict in score.verdicts],
-        "parts": [part._asdict() | {"value": float(part.value)} for part in score.parts],
+        # As tuples, whose fields are in the schema's order.
+        "verdicts": score.verdicts,
+        "parts": [(name, float(value), *rest) for name, value, *rest in score.parts],
         "followed_loosely": score.followed_loosely,
         "labels": list(stored.example.labels.items()),
         "is_empty": score.is_empty,

@@ -24,9 +24,9 @@ class Clock:
     def __init__(self, monkeypatch):
         self.sent, self.in_flight, self.waits, self.loop, self.clients = [], 0, set(), None, None
         self.unreachable = lambda: False
-        send, make, dead = HttpClient._json, Clients.__init__, f"http://127.0.0.1:{free_port()}"
+        send, make, dead = HttpClient._request, Clients.__init__, f"http://127.0.0.1:{free_port()}"
 
-        async def counted(client, method, path, query, data):
+        async def counted(client, *arguments, **options):
             self.sent.append(self.now)
             self.in_flight += 1
             try:
@@ -35,7 +35,7 @@ class Clock:
                         await client._session.get(dead)
                     except OSError as refused:
                         raise client._fault(refused) from None
-                return await send(client, method, path, query, data)
+                return await send(client, *arguments, **options)
             finally:
                 self.in_flight -= 1
 
@@ -43,7 +43,7 @@ class Clock:
             make(clients, *arguments)
             self.clients = clients
 
-        monkeypatch.setattr(HttpClient, "_json", counted)
+        monkeypatch.setattr(HttpClient, "_request", counted)
         monkeypatch.setattr(Clients, "__init__", noted)
         monkeypatch.setattr(asyncio, "new_event_loop", self.new_loop)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from heedbench.core import InputError
+from heedbench.core import InputError, Part, Verdict
 from heedbench.engine import Origin, plan_rescoring, results_to_rescore
 from heedbench.engine.asking import stored_replies
 from heedbench.engine.asking._batch_records import BatchRecords
@@ -83,3 +83,8 @@ def test_a_store_from_a_newer_release_is_refused_and_left_alone(tmp_path):
         with pytest.raises(InputError, match="newer release"):
             attempt(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["format.json"]
+
+
+@pytest.mark.parametrize(("column", "record"), [("verdicts", Verdict), ("parts", Part)])
+def test_a_record_that_is_stored_as_a_tuple_has_its_column_s_order(column, record):
+    assert tuple(schemas.SCORES.field(column).type.value_type.names) == record._fields
