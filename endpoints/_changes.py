@@ -24,12 +24,8 @@ class Change(NamedTuple):
 
 def changed(prompt: Prompt, changes: frozenset[Change]) -> tuple[Prompt, str | None]:
     """The prompt as it is sent, and a sentence on how it differs from the planned one."""
-    address = prompt.model.address
-    as_configured = address.api, address.stream, frozenset(prompt.model.traits.omit)
-    if not changes and (prompt.api, prompt.stream, prompt.omitted) == as_configured:
-        return prompt, None
-    names = {change.name for change in changes}
-    params, made = _changed_params(prompt.params, changes)
+    address, names = prompt.model.address, {change.name for change in changes}
+    params, made = _changed_params(prompt.params, changes) if changes else (prompt.params, [])
     messages = prompt.messages
     if names & _HISTORY.keys():
         stand_in = max((str(change.value) for change in changes if change.name == "stand_in"), default="")

@@ -52,11 +52,7 @@ class Asked:
 
 def reviewed(group: list[Asked], markers: Markers | None = None) -> list[Reply]:
     replies = [with_answer_only(asked.reply, asked.messages, markers) for asked in group]
-    answered = {
-        index: asked if reply is asked.reply else replace(asked, reply=reply)
-        for index, (asked, reply) in enumerate(zip(group, replies, strict=True))
-        if reply.answered
-    }
+    answered = {i: replace(group[i], reply=reply) for i, reply in enumerate(replies) if reply.answered}
     for index, is_certain in _dropped_turns(answered):
         reply = replies[index]
         replies[index] = replace(reply, deviation=sentences(reply.deviation, DROPPED_TURNS))

@@ -45,15 +45,15 @@ class HttpClient:
     async def post(self, path: str, body: list[bytes]) -> Any:
         whole = len(body) == 1
         data = aiohttp.BytesPayload(body[0], content_type="application/json") if whole else _Pieces(body)
-        return self._access.read(*await self._request("POST", path, {}, data))
+        return await self._json("POST", path, {}, data)
 
     async def get(self, path: str, **query: str) -> Any:
-        return self._access.read(*await self._request("GET", path, query, None))
+        return await self._json("GET", path, query, None)
 
     async def upload(self, path: str, name: str, content: bytes, fields: Json) -> Any:
         form = aiohttp.FormData(fields)
         form.add_field("file", io.BytesIO(content), filename=name)
-        return self._access.read(*await self._request("POST", path, {}, form))
+        return await self._json("POST", path, {}, form)
 
     async def download(self, path: str) -> bytes:
         status, headers, content = await self._request("GET", path, {}, None, of_any_size=True)
@@ -63,6 +63,9 @@ class HttpClient:
 
     async def close(self) -> None:
         await self._session.close()
+
+    async def _json(self, method: str, path: str, query: dict[str, str], data: Any) -> Any:
+        return self._access.read(*await self._request(method, path, query, data))
 
     async def _request(
         self, method: str, path: str, query: dict[str, str], data: Any, *, of_any_size: bool = False
