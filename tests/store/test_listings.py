@@ -47,6 +47,7 @@ def test_the_file_system_that_users_share_lists_as_it_did(on_s3):
         facts = "name", "type", "size", "ETag", "LastModified", "StorageClass"
         return [list(map(entry.get, facts)) for entry in store.fs.ls("evals/shared/runs", detail=True)]
 
-    before = listed()
+    before, modified = listed(), store.fs.modified("evals/shared/runs/a")
     assert len(store.listing("runs")) == len(before) == 2
     assert listed() == before
+    assert store.fs.modified("evals/shared/runs/a") == modified
