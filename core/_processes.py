@@ -49,7 +49,7 @@ class ChildServer:
         self._title = title
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by stop()
         self._process = subprocess.Popen(
-            [sys.executable, "-I", str(Path(__file__).with_name("_end_with_parent.py")), *command],
+            [sys.executable, "-IS", str(Path(__file__).with_name("_end_with_parent.py")), *command],
             stdin=subprocess.PIPE,
             stdout=self._log,
             stderr=subprocess.STDOUT,

@@ -1,5 +1,6 @@
 """Great Expectations takes seconds and hundreds of megabytes to import, so only its own process does."""
 
+import gc
 import sys
 from functools import cache
 from importlib import import_module
@@ -34,6 +35,7 @@ def load_validator() -> None:
             stand_in.withdraw()
         for name in hidden:
             del sys.modules[name]
+    gc.freeze()  # all of that stays, so no collection need walk it
 
 
 def validate_results(store: Store, run_id: str, result_ids: list[str]) -> list[str]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from pydantic_core import to_jsonable_python
+
 from ..core import Json
 from ..engine import CheckedRun, Limits
 from ._outcome import Evaluation, conclude, logged_and_reported
@@ -21,4 +23,6 @@ def evaluate_checked(
             show(evaluation, left)
             return conclude(evaluation)
 
+    # Prefect's own way imports FastAPI, which takes a third of a second.
+    evaluate.serialize_parameters = to_jsonable_python  # pyright: ignore[reportAttributeAccessIssue]
     return evaluate(checked.options.run_options())

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from queue import SimpleQueue
 from typing import Any
 
@@ -11,7 +12,7 @@ from prefect.futures import PrefectFuture
 from prefect.runtime import flow_run
 
 from .. import tasks
-from ..core import RunOptions
+from ..core import Description, RunOptions
 from ..engine import (
     CellGroup,
     CheckedRun,
@@ -43,7 +44,7 @@ def run_pipeline(
     store: Store, checked: CheckedRun, trigger: str, limits: Limits | None = None
 ) -> FinishedRun:
     options, early = checked.options, take_early_start()
-    with _scoring_process():
+    with _scoring_process([found.suite.description for _, found, _ in checked.entries]):
         plan = tasks.plan(store, checked, Origin(trigger, flow_run.id, early and early.run_id))
         with (
             start_workers(store, plan.jobs, limits or Limits.of(options), options, early) as workers,
@@ -97,8 +98,8 @@ def _submit_in_turn(store: Store, plan: Plan, workers: Workers, all_at_once: boo
 
 
 @contextmanager
-def _scoring_process() -> Iterator[None]:
-    scoring_process.prepare(load_validator, load_report_libraries)  # while the requests run
+def _scoring_process(suites: Sequence[Description] = ()) -> Iterator[None]:
+    scoring_process.prepare(load_validator, partial(load_report_libraries, suites))  # while the requests run
     try:
         yield
     except BaseException:

@@ -95,7 +95,8 @@ class Store:
         """The rows of all these files, in order. A column that an older file lacks is NULL."""
         import pyarrow as pa  # late, so that a query on a built store starts quickly
 
-        empty = schema.empty_table().select(columns or schema.names)
+        # `schema.empty_table()` would import pandas, before a run has started its Prefect server.
+        empty = pa.Table.from_batches([], schema).select(columns or schema.names)
 
         def read_one(path: str) -> pa.Table:
             with self.parquet_file(path) as file:

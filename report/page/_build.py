@@ -1,6 +1,6 @@
 """Putting the report together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from ...core import OVERALL, mask_secrets, printable, well_formed
+from ...core import OVERALL, Description, mask_secrets, printable, well_formed
 from ...warehouse import connect, descriptions, plain_suite
 from ..shared import excerpt, template_environment
 from ._examples import load_examples
@@ -27,7 +27,7 @@ def build_report(store: str, run_id: str | None = None) -> str:
         passed_over = [] if run_id else query(db, "passed_over")
         runs = [*(result.run for result in results), *passed_over]
         ids = [run["result_id"] for run in runs]
-        secrets = tuple(sorted({text for suite in descriptions(db, ids).values() for text in suite.secrets}))
+        secrets = _secrets_of(descriptions(db, ids).values())
         sections = [
             section_of(db, suite, [r for r in passed_over if plain_suite(r["suite"], r["arm"]) == suite.name])
             for suite in by_suite(results, passed_over)
@@ -47,11 +47,15 @@ def build_report(store: str, run_id: str | None = None) -> str:
     return printable(well_formed(html.replace("\r", "")))
 
 
-def load_report_libraries() -> None:
-    """Compile the templates, so that a later report need not."""
-    templates = _templates(())
+def load_report_libraries(suites: Iterable[Description] = ()) -> None:
+    """Compile the templates, so that a later report on these suites need not."""
+    templates = _templates(_secrets_of(suites))
     for name in templates.list_templates():
         templates.get_template(name)
+
+
+def _secrets_of(suites: Iterable[Description]) -> tuple[str, ...]:
+    return tuple(sorted({text for suite in suites for text in suite.secrets}))
 
 
 def _masker(secrets: tuple[str, ...]) -> Callable[[str], str]:

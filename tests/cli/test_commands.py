@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 
+import httpx
 import pytest
 
 from support.model_server import model_server
@@ -34,6 +35,12 @@ def test_a_run_prints_its_tables_and_writes_a_report(folder):
     assert len(list(folder.glob("heedbench-store/reports/*.html"))) == 1
     heedbench("report", "--output=out/report.html", cwd=folder)
     assert "good" in (folder / "out/report.html").read_text()
+
+
+def test_prefect_shows_a_runs_options(folder, prefect_env):
+    runs = httpx.post(f"{prefect_env['PREFECT_API_URL']}/flow_runs/filter", json={"sort": "START_TIME_DESC"})
+    shown = [run["parameters"].get("options", {}) for run in runs.json()]
+    assert next(options["limit"] for options in shown if options.get("models") == ["good", "bad"]) == 8
 
 
 def test_sql_in_each_format(folder):
