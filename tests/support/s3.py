@@ -4,24 +4,23 @@ import os
 import shutil
 import socket
 import sys
+import tempfile
 import threading
 from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 
 import boto3
 from botocore.config import Config
-from tenacity import Retrying, stop_after_delay, wait_fixed
+from tenacity import Retrying, retry, stop_after_attempt, stop_after_delay, wait_fixed
 
 from heedbench.core import ChildServer, free_port
 
 KEYS = {"AWS_ACCESS_KEY_ID": "dummy", "AWS_SECRET_ACCESS_KEY": "dummy", "AWS_EC2_METADATA_DISABLED": "true"}
 
 
-@contextmanager
-def s3_server(folder):
-    """Yields the server's `url`, and the `env` that reaches it. It has the bucket `evals`."""
-    port = free_port()
-    folder.mkdir(parents=True, exist_ok=True)
+@retry(stop=stop_after_attempt(3), reraise=True)  # another socket may take a port before the server does
+def _started(folder):
+    port, folder = free_port(), tempfile.mkdtemp(dir=folder)
     if weed := shutil.which("weed"):
         ports = [
             f"-{part}.port{kind}={port if (part, kind) == ('s3', '') else free_port()}"
@@ -33,7 +32,21 @@ def s3_server(folder):
         command += ["-volume.preStopSeconds=0", "-s3", "-s3.port.iceberg=0"]
     else:
         command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
-    server, url = ChildServer("S3", command, os.environ | KEYS), f"http://127.0.0.1:{port}"
+    server = ChildServer("S3", command, os.environ | KEYS)
+    try:
+        server.wait_until_up(f"http://127.0.0.1:{port}/{'status' if weed else 'moto-api/'}", 90)
+    except BaseException:
+        server.stop()
+        raise
+    return server, port
+
+
+@contextmanager
+def s3_server(folder):
+    """Yields the server's `url`, and the `env` that reaches it. It has the bucket `evals`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    server, port = _started(folder)
+    url = f"http://127.0.0.1:{port}"
     try:
         keys = {"aws_access_key_id": "dummy", "aws_secret_access_key": "dummy", "region_name": "us-east-1"}
         client = boto3.client("s3", endpoint_url=url, config=Config(retries={"max_attempts": 0}), **keys)
