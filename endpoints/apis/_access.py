@@ -35,10 +35,10 @@ class Access:
         proxy = None if address.is_local else proxy_for(address.base_url)
         return cls(address, headers | own, secrets, proxy)
 
-    def connect(self, *, drops_cookies: bool = False) -> "Connection":
+    def connect(self) -> "Connection":
         from ._connection import Connection  # late, since it is slow to import
 
-        return Connection(self, drops_cookies)
+        return Connection(self)
 
     def rejected(self, status: int, body: Any, headers: Mapping[str, str]) -> Fault:
         fault = classify(status, body, headers, self.secrets)

@@ -20,7 +20,6 @@ class RequestBody:
 
     def __init__(self, pieces: list[bytes]) -> None:
         self._pieces = pieces
-        self.size = sum(map(len, pieces))
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         for piece in self._pieces:

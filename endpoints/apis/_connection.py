@@ -7,7 +7,7 @@ shapes that the SDKs expect. Retrying is left to the caller, who knows the budge
 import asyncio
 import os
 import ssl
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import aiohttp
 import httpx2
+from httpx_aiohttp.httpx2 import Httpx2AiohttpClient
 
 from ..faults import Fault, Kind
 from ._access import Access
@@ -28,14 +29,13 @@ if TYPE_CHECKING:
 CONNECT_SECONDS = 10
 _NO_KEY = "none"  # left out, an SDK would look for the user's own. The real key is among each call's headers
 _NEVER_SENT = (
-    *(httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, httpx2.UnsupportedProtocol),
     *(aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError),
+    *(aiohttp.InvalidUrlClientError, aiohttp.NonHttpUrlClientError),
 )
 # The last comes of a status line that is not UTF-8.
 _OF_THE_CONNECTION = (httpx2.HTTPError, aiohttp.ClientError, OSError, UnicodeEncodeError)
-_MOST_CONNECTIONS = 100_000  # the endpoint's slots are the real limit. With none given, aiohttp's is 100
 _FOR_ANY_ORIGIN = ("host", "accept", "accept-encoding", "connection")
-_SDK_NOTES = "x-stainless-"  # headers by which an SDK knows how to hand over the response
+_SDK_NOTES = "x-stainless-"  # begins an SDK's own headers. By some it knows how to hand over the response
 
 # A method of an SDK's `with_streaming_response`, such as that for creating a file.
 Resource = Callable[..., AbstractAsyncContextManager[Any]]
@@ -44,15 +44,13 @@ Resource = Callable[..., AbstractAsyncContextManager[Any]]
 class Connection:
     """Each call is one attempt, and whatever goes wrong is raised as a Fault. Making one imports an SDK."""
 
-    def __init__(self, access: Access, drops_cookies: bool = False) -> None:
-        """The SDKs' client on aiohttp takes half the time for a request, but it cannot drop cookies."""
+    def __init__(self, access: Access) -> None:
         self.access = access
         try:
             import_sdk(access.address)
             self._origin = httpx2.URL(access.address.base_url).origin
-            settings = self._http_settings()
             client = _anthropic_client if access.address.api == "anthropic" else _openai_client
-            self.sdk, left_out = client(access, settings, drops_cookies)
+            self.sdk, left_out = client(access, self._http_client())
         except (ImportError, ValueError, httpx2.InvalidURL) as error:  # as for a proxy of an unknown kind
             raise Fault(
                 Kind.FATAL, access.unreachable(error).message, access.secrets.out_of_error(str(error))
@@ -62,8 +60,8 @@ class Connection:
 
     async def post(self, path: str, pieces: list[bytes], own_headers: dict[str, str] | None = None) -> Any:
         """The JSON of the reply to a JSON body, or its Events if it is a stream."""
-        body = RequestBody(pieces)
-        headers = self._headers | (own_headers or {}) | {"content-length": str(body.size)}
+        body = RequestBody(pieces) if pieces[1:] else pieces[0]
+        headers = self._headers | (own_headers or {}) | {"content-length": str(sum(map(len, pieces)))}
         async with self._attempt():
             sent = await self.sdk.post(
                 path, content=body, options={"headers": headers}, cast_to=httpx2.Response, stream=True
@@ -101,9 +99,8 @@ class Connection:
         causes = _causes(error)
         if fault := next((cause for cause in causes if isinstance(cause, Fault)), None):
             return fault
-        # The SDKs call any of aiohttp's connection errors a failure to connect, even once a request is sent.
-        telling = [cause for cause in causes if isinstance(cause, aiohttp.ClientError)] or causes
-        if any(isinstance(cause, _NEVER_SENT) for cause in telling):
+        # By aiohttp's own error, since httpx's ConnectError also stands for one that came after sending.
+        if any(isinstance(cause, _NEVER_SENT) for cause in causes):
             refused = any(isinstance(cause, ConnectionRefusedError) for cause in causes)
             return self.access.unreachable("connection refused" if refused else _described(causes))
         if any(isinstance(cause, httpx2.TooManyRedirects) for cause in causes):
@@ -112,21 +109,23 @@ class Connection:
             return self.access.broken(_described(causes))
         return error
 
-    def _http_settings(self) -> dict[str, Any]:
+    def _http_client(self) -> httpx2.AsyncClient:
+        """On aiohttp, which takes half the time for a request."""
         proxy = self.access.proxy
         uses_tls = self.access.address.base_url.lower().startswith("https:")
         proxy_tls = _certificates() if proxy and proxy.lower().startswith("https:") else None
-        return {
-            "verify": _certificates() if uses_tls else True,
+        return Httpx2AiohttpClient(
+            verify=_certificates() if uses_tls else True,
             # Only this server's proxy. With trust_env, an unused ALL_PROXY of an unknown kind is an error.
-            "proxy": httpx2.Proxy(proxy, ssl_context=proxy_tls) if proxy else None,
-            "trust_env": False,
+            proxy=httpx2.Proxy(proxy, ssl_context=proxy_tls) if proxy else None,
+            trust_env=False,
             # OpenAI's SDK takes only ASCII in a header, so the HTTP client adds the others.
-            "headers": {n: value.encode() for n, value in self.access.headers.items() if not value.isascii()},
-            "limits": httpx2.Limits(max_connections=_MOST_CONNECTIONS, max_keepalive_connections=None),
-            "cookies": CookieJar(DefaultCookiePolicy(allowed_domains=[])),
-            "event_hooks": {"request": [self._keep_headers_home], "response": [self._raise_for_status]},
-        }
+            headers=[(n.encode(), v.encode()) for n, v in self.access.headers.items() if not v.isascii()],
+            limits=httpx2.Limits(max_connections=None),  # the endpoint's slots are the limit
+            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),  # one could join two conversations
+            follow_redirects=True,
+            event_hooks={"request": [self._keep_headers_home], "response": [self._raise_for_status]},
+        )
 
     async def _keep_headers_home(self, request: httpx2.Request) -> None:
         """A download may be redirected to another origin, which gets no key and no configured header."""
@@ -149,38 +148,33 @@ class Connection:
             raise self.access.rejected(response.status_code, body, response.headers)
 
 
-def _openai_client(
-    access: Access, http: dict[str, Any], drops_cookies: bool
-) -> tuple["AsyncOpenAI", dict[str, Any]]:
+def _openai_client(access: Access, http: httpx2.AsyncClient) -> tuple["AsyncOpenAI", dict[str, Any]]:
     """The client, and the headers that it must leave out."""
     import openai
 
     client = openai.AsyncOpenAI(
-        base_url=access.address.base_url,
-        http_client=(openai.DefaultAsyncHttpxClient if drops_cookies else openai.DefaultAioHttpClient)(
-            **http
-        ),
-        **_client_settings(access),
+        base_url=access.address.base_url, http_client=http, **_client_settings(access)
     )
     own = ["authorization", "openai-organization", "openai-project", *_header_names("OPENAI_CUSTOM_HEADERS")]
-    return client, dict.fromkeys(own, openai.omit)
+    return client, dict.fromkeys([*own, *_about_this_machine(client.default_headers)], openai.omit)
 
 
-def _anthropic_client(
-    access: Access, http: dict[str, Any], drops_cookies: bool
-) -> tuple["AsyncAnthropic", dict[str, Any]]:
+def _anthropic_client(access: Access, http: httpx2.AsyncClient) -> tuple["AsyncAnthropic", dict[str, Any]]:
     import anthropic
 
     client = anthropic.AsyncAnthropic(
         base_url=access.address.base_url.removesuffix("/v1"),  # this SDK's paths begin with it
-        http_client=(anthropic.DefaultAsyncHttpxClient if drops_cookies else anthropic.DefaultAioHttpClient)(
-            **http
-        ),
+        http_client=http,
         open_telemetry=False,
         **_client_settings(access),
     )
     own = ["authorization", "x-api-key", *_header_names("ANTHROPIC_CUSTOM_HEADERS")]
-    return client, dict.fromkeys(own, anthropic.omit)
+    return client, dict.fromkeys([*own, *_about_this_machine(client.default_headers)], anthropic.omit)
+
+
+def _about_this_machine(headers: Iterable[str]) -> list[str]:
+    """The headers in which an SDK tells every server of the system, the processor and Python's version."""
+    return [name.lower() for name in headers if name.lower().startswith(_SDK_NOTES)]
 
 
 def _client_settings(access: Access) -> dict[str, Any]:

@@ -31,7 +31,7 @@ log = logging.getLogger("heedbench")
 class Service:
     def __init__(self, form: ServiceForm, access: Access) -> None:
         self._form = form
-        self._connection = access.connect(drops_cookies=True)  # one could join two conversations
+        self._connection = access.connect()
         self._found_at_calls = set[bool]()  # whether a reply had anything there, even an empty list
 
     async def generate(self, prompt: Prompt) -> Completion:

@@ -1,15 +1,18 @@
 """Keys, headers, queries and proxies."""
 
+import platform
 from dataclasses import replace
 
 import pytest
+from aiohttp import web
 
 from heedbench.core import Config, InputError, RunOptions, free_port, parse_form
 from heedbench.endpoints import Address, Fault, Prompt, check_model, http_request, resolve_model
 from heedbench.endpoints.apis import Access
-from support.asking import HELLO, reply_of
+from support.asking import HELLO, ask, reply_of
 from support.model_server import completion, error, model_server
 from support.other_apis import call
+from support.runs import config_for
 
 KEY = "sk-lab-0123456789"
 EACH_API = pytest.mark.parametrize("api", ["chat", "responses", "anthropic"])
@@ -31,6 +34,27 @@ def test_an_endpoint_gets_only_its_own_key(server, monkeypatch, api, variable, s
     reply_of(server, api=api, api_key_env=variable)
     assert server.headers.getall("Authorization") == [sent]
     assert "meant-for-another" not in str(list(server.headers.items()))
+
+
+@EACH_API
+def test_a_server_is_not_told_about_this_machine(server, api):
+    server.script = lambda body: "Hi"
+    reply_of(server, api=api)
+    told = " ".join(server.headers.values()).lower()
+    assert platform.system().lower() not in told and platform.python_version() not in told
+
+
+def test_a_model_s_cookie_is_never_sent_back(tmp_path):
+    cookies = []
+
+    async def with_a_cookie(request):
+        cookies.append(request.headers.get("cookie"))
+        return web.json_response(completion("Hi."), headers={"set-cookie": "session=1"})
+
+    with model_server(lambda _: with_a_cookie) as server:
+        server.url = server.url.replace("127.0.0.1", "localhost")  # a bare address gets no cookies anyway
+        ask(tmp_path, config_for(server, {"concurrency": 1}), limit=1)
+    assert len(cookies) > 2 and not any(cookies)
 
 
 @EACH_API
