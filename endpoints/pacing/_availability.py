@@ -2,9 +2,10 @@
 
 import asyncio
 import random
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from humanize import naturaldelta
 
@@ -18,6 +19,7 @@ WEB_PAGES_OF_A_WRONG_ADDRESS = 3
 MAX_PROBE_SECONDS = 10
 NEVER_REACHED_SECONDS = 0.5  # how long to keep trying where nothing has listened in this run
 _BUSY = (502, 503, 504, 529)  # statuses that speak of the server, whatever the request
+T = TypeVar("T")
 
 
 @dataclass(slots=True)
@@ -43,27 +45,27 @@ class Availability:
         self._ended = asyncio.Event()  # cuts short the wait for the next probe
         self.down: Fault | None = None
 
-    @asynccontextmanager
-    async def turn(self, tries: Tries, urgency: int) -> AsyncIterator[None]:
-        """A slot at the endpoint, at a time when the model is up or this request is to probe it."""
+    async def in_turn(self, attempt: Callable[[], Awaitable[T]], tries: Tries, urgency: int) -> T:
+        """Make the attempt in a slot, at a time when the model is up or this request is to probe it."""
+
+        async def unless_down() -> T | None:
+            if self.down:
+                return None
+            if tries.answers_before is None:
+                tries.answers_before = self._answers
+            return await attempt()
+
         while True:
             if self.down:
                 async with self._probing:
                     if await self._still_down():
-                        async with self._limits.slot(urgency):
-                            try:
-                                yield
-                            except Exception:  # it may not be sent after all, so the others need not wait
-                                self.reset()
-                                raise
-                        return
-            async with self._limits.slot(urgency):
-                if not self.down:
-                    tries.answers_before = (
-                        self._answers if tries.answers_before is None else tries.answers_before
-                    )
-                    yield
-                    return
+                        try:
+                            return await self._limits.in_a_slot(attempt, urgency)
+                        except Exception:  # it may not be sent after all, so the others need not wait
+                            self.reset()
+                            raise
+            if (outcome := await self._limits.in_a_slot(unless_down, urgency)) is not None:
+                return outcome
 
     def responded(self) -> None:
         """With an answer, or with a rejection, which shows as well that the model is up."""

@@ -4,17 +4,27 @@ import asyncio
 import heapq
 import itertools
 import math
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple, TypeVar
 
 from .._model import Address
 
 RECOVERY = 0.25  # slots won back by each answer
 MAX_PAUSE = 15  # seconds, where the server names none
+T = TypeVar("T")
 
 
 def clock() -> float:
     return asyncio.get_running_loop().time()
+
+
+class _Waiting(NamedTuple):
+    """An attempt that needs a slot. The least is served first."""
+
+    rank: int
+    arrival: int
+    attempt: Callable[[], Awaitable[Any]]
+    outcome: asyncio.Future[Any]
 
 
 class EndpointLimits:
@@ -23,8 +33,8 @@ class EndpointLimits:
     def __init__(self, address: Address) -> None:
         self._limit = address.concurrency
         self._width = float(address.concurrency)
-        self._taken = 0
-        self._waiting: list[tuple[int, int, asyncio.Future[None]]] = []
+        self._slots: set[asyncio.Task[None] | None] = set()
+        self._waiting: list[_Waiting] = []
         self._arrivals = itertools.count()
         self._paused_until = self._narrowed_at = -math.inf
         self._pauses_in_a_row = 0
@@ -40,18 +50,12 @@ class EndpointLimits:
     def counts_tokens(self) -> bool:
         return bool(self._token_seconds)
 
-    @asynccontextmanager
-    async def slot(self, urgency: int = 0) -> AsyncIterator[None]:
-        granted = asyncio.get_running_loop().create_future()
-        heapq.heappush(self._waiting, (-urgency, next(self._arrivals), granted))
-        self._grant()
-        try:
-            await granted
-            yield
-        finally:
-            if not granted.cancelled():
-                self._taken -= 1
-                self._grant()
+    async def in_a_slot(self, attempt: Callable[[], Awaitable[T]], urgency: int = 0) -> T:
+        """Make the attempt once a slot is free, and give what it returns or raises."""
+        outcome: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        heapq.heappush(self._waiting, _Waiting(-urgency, next(self._arrivals), attempt, outcome))
+        self._open_slots()
+        return await outcome
 
     async def wait_to_send(self, tokens: int) -> float:
         """Gives the time. Requests are spread evenly, since providers also count parts of a minute."""
@@ -87,9 +91,28 @@ class EndpointLimits:
         self._pauses_in_a_row = 0
         self.was_reached, self.given_up = True, False
 
-    def _grant(self) -> None:
-        while self._waiting and self._taken < int(self._width):
-            granted = heapq.heappop(self._waiting)[2]
-            if not granted.cancelled():
-                self._taken += 1
-                granted.set_result(None)
+    def _open_slots(self) -> None:
+        while self._waiting and len(self._slots) < int(self._width):
+            self._slots.add(asyncio.create_task(self._serve(heapq.heappop(self._waiting))))
+
+    async def _serve(self, waiting: _Waiting) -> None:
+        """One slot. It begins the next attempt as soon as one ends, with no turn of the loop between."""
+        try:
+            while True:
+                await _settle(waiting)
+                if not self._waiting or len(self._slots) > int(self._width):
+                    return
+                waiting = heapq.heappop(self._waiting)
+                self._open_slots()  # the answer may have won one back
+        finally:
+            self._slots.discard(asyncio.current_task())
+
+
+async def _settle(waiting: _Waiting) -> None:
+    """Make the attempt, unless its caller has stopped waiting."""
+    try:
+        if not waiting.outcome.done():
+            waiting.outcome.set_result(await waiting.attempt())
+    except Exception as error:
+        if not waiting.outcome.done():
+            waiting.outcome.set_exception(error)

@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 from ...endpoints import (
     BATCH_DISCOUNT,
@@ -115,34 +116,35 @@ class RetryingClient:
             return reply if reply.answered else None
 
     async def _directly(self, request: Request, key: str) -> Reply:
-        record, tries = SentRequest(request.result, key), Tries()
-        tokens = request.text_tokens() + request.token_cap() if self._limits.counts_tokens else 0
-        while True:
-            async with self.availability.turn(tries, request.urgency):
-                self._check_may_send(request)
-                sent_at = await self._limits.wait_to_send(tokens)
-                try:
-                    reply = await self._attempt(request, record)
-                except Fault as fault:
-                    self._limits.give_back(tokens)
-                    outcome = self._wait_or_failure(fault, tries, sent_at)
-                    if isinstance(outcome, Fault):
-                        return self._give_up(request, record, outcome)
-                else:
-                    if tokens and reply.prompt_tokens is not None:
-                        self._limits.give_back(tokens - reply.prompt_tokens - (reply.completion_tokens or 0))
-                    self.availability.responded()
-                    self._rejections.answered(request)
-                    return reply
+        tries = Tries()
+        attempt = partial(self._attempt, request, SentRequest(request.result, key), tries)
+        while not isinstance(
+            outcome := await self.availability.in_turn(attempt, tries, request.urgency), Reply
+        ):
             await asyncio.sleep(outcome)
+        return outcome
 
-    async def _attempt(self, request: Request, record: SentRequest) -> Reply:
-        prompt = await self._prompt(request)
-        async with self._paying(request) as charge:
-            reply = await self._client.generate(prompt, record.sent)
-            charge.cost = reply.cost
-            self._image_costs.learn(request, reply)
-            return self._shared.writer.add(record, reply)
+    async def _attempt(self, request: Request, record: SentRequest, tries: Tries) -> Reply | float:
+        """The reply, which may record a failure, or else the seconds until the next attempt."""
+        self._check_may_send(request)
+        tokens = request.text_tokens() + request.token_cap() if self._limits.counts_tokens else 0
+        sent_at = await self._limits.wait_to_send(tokens)
+        try:
+            prompt = await self._prompt(request)
+            async with self._paying(request) as charge:
+                reply = await self._client.generate(prompt, record.sent)
+                charge.cost = reply.cost
+                self._image_costs.learn(request, reply)
+                self._shared.writer.add(record, reply)
+        except Fault as fault:
+            self._limits.give_back(tokens)
+            outcome = self._wait_or_failure(fault, tries, sent_at)
+            return self._give_up(request, record, outcome) if isinstance(outcome, Fault) else outcome
+        if tokens and reply.prompt_tokens is not None:
+            self._limits.give_back(tokens - reply.prompt_tokens - (reply.completion_tokens or 0))
+        self.availability.responded()
+        self._rejections.answered(request)
+        return reply
 
     def _wait_or_failure(self, fault: Fault, tries: Tries, sent_at: float) -> float | Fault:
         if not fault.may_pass:

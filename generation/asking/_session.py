@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
@@ -179,16 +179,30 @@ class Session:
     async def _ask_each(
         self, result: Result, load: Callable[[], Sequence[Item]], work: Work[Item, T]
     ) -> tuple[list[T], Fault | None]:
-        queue, started = self._clients.queue(result), []
+        queue, workers = self._clients.queue(result), []
+        outcomes: dict[int, T] = {}
+
+        async def work_through(index: int, item: Item) -> None:
+            try:
+                outcomes[index] = await work(item, client.ask)
+                while waiting:
+                    index, item = waiting.popleft()
+                    outcomes[index] = await work(item, client.ask)
+            finally:
+                queue.room.release()
+
         async with queue.turn:
             client = await self._clients.client(result)
-            for item in await self._in_bulk(load):
+            waiting = deque(enumerate(await self._in_bulk(load)))
+            while waiting:
                 await queue.room.acquire()
-                started.append(asyncio.ensure_future(work(item, client.ask)))
-                started[-1].add_done_callback(lambda _: queue.room.release())
-        outcomes = await asyncio.gather(*started)
+                if waiting:
+                    workers.append(asyncio.create_task(work_through(*waiting.popleft())))
+                else:
+                    queue.room.release()
+        await asyncio.gather(*workers)
         await self._clients.end_job(result)
-        return outcomes, client.stop
+        return [outcomes[index] for index in range(len(outcomes))], client.stop
 
     async def _close(self) -> None:
         others = asyncio.all_tasks() - {asyncio.current_task()}
