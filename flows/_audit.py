@@ -20,7 +20,7 @@ from ..tasks.read import read
 from ..tasks.shared import sharing
 from ._deployed import end_with_serve, store_for
 from ._evaluate import Names
-from ._labels import labelled
+from ._labels import label_flow_run
 from ._outcome import Evaluation, conclude, evaluation_of, logged_and_reported
 from ._pipeline import score_stored_answers
 from ._run import with_verdict
@@ -78,7 +78,8 @@ def audit_and_gate(location: str, checked: CheckedAudit) -> tuple[Evaluation, Ru
         log.warning(warning)
     gate = Gate(options, find_baseline(location, options.baseline, planned) if options.baseline else None)
     names = [(result["model"], result["suite"]) for result in planned]
-    with writing_to(location) as store, labelled(names, options.tags):
+    label_flow_run(names, options.tags)
+    with writing_to(location) as store:
         with sharing(store) as run:
             run_id = read(checked, Origin("audit", flow_run.id))
         judged = [job for job in run.jobs.values() if job.result.judge]

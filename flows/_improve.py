@@ -22,7 +22,7 @@ from ..report import held_out_summary, prompt_difference
 from ..store import Store, writing_to
 from ..tasks.search import search
 from ._deployed import end_with_serve, store_for
-from ._labels import labelled
+from ._labels import label_flow_run
 from ._outcome import Evaluation, conclude, evaluation_of, logged_and_reported
 from ._pipeline import run_pipeline
 from ._server import self_serving_flow
@@ -65,7 +65,8 @@ def improve(
         for warning in checked.whole.warnings:
             log.warning(warning)
         names = [(run["model"], run["suite"]) for run in checked.whole.planned_results]
-        with writing_to(store_for(configuration, options.store)) as opened, labelled(names, options.tags):
+        label_flow_run(names, options.tags)
+        with writing_to(store_for(configuration, options.store)) as opened:
             evaluation = _search_and_test(opened, checked)
         return conclude(evaluation)
 

@@ -1,7 +1,6 @@
 """Naming and tagging a flow run and its tasks, so that they can be found in Prefect's UI."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 
 import prefect
 from prefect.runtime import flow_run
@@ -9,20 +8,22 @@ from prefect.runtime import flow_run
 MOST_NAMES = 3
 
 
-@contextmanager
-def labelled(results: Iterable[tuple[str, str]], tags: Mapping[str, str]) -> Iterator[None]:
+def label_flow_run(results: Iterable[tuple[str, str]], own_tags: Mapping[str, str]) -> None:
     """`results` holds the model and the suite of each."""
+    results = list(results)
     models, suites = (list(dict.fromkeys(names)) for names in zip(*results, strict=True))
-    shared = ["heedbench", *(f"{key}={value}" for key, value in tags.items())]
-    own = [*(f"model:{model}" for model in models), *(f"suite:{suite}" for suite in suites)]
     with prefect.get_client(sync_client=True) as client:
         client.update_flow_run(
             flow_run.id,
             name=f"{listed(models)} on {listed(suites)}",
-            tags=list(dict.fromkeys([*flow_run.tags, *shared, *own])),
+            tags=list(dict.fromkeys([*flow_run.tags, *tags_of(results, own_tags)])),
         )
-    with prefect.tags(*shared):
-        yield
+
+
+def tags_of(results: Iterable[tuple[str, str]], own_tags: Mapping[str, str]) -> list[str]:
+    """For a flow run, or for the steps that work on these results."""
+    names = (tag for model, suite in results for tag in (f"model:{model}", f"suite:{suite}"))
+    return ["heedbench", *(f"{key}={value}" for key, value in own_tags.items()), *dict.fromkeys(names)]
 
 
 def listed(names: list[str]) -> str:

@@ -31,7 +31,7 @@ from ..tasks.shared import sharing
 from ..tasks.step import StepFailed
 from ..tasks.validate import validate
 from ..tasks.workers import scoring_process, start_workers
-from ._labels import listed
+from ._labels import listed, tags_of
 from ._pacing import Pacing
 from ._progress import progress
 
@@ -57,7 +57,8 @@ def run_pipeline(
     options, early = checked.options, take_early_start()
     suites = [found.suite.description for _, found, _ in checked.entries]
     with sharing(store, checked) as run, _scoring_process(suites):
-        run_id = plan(Origin(trigger, flow_run.id, early and early.run_id))
+        with tags(*tags_of(((r["model"], r["suite"]) for r in checked.planned_results), options.tags)):
+            run_id = plan(Origin(trigger, flow_run.id, early and early.run_id))
         jobs, steps = list(run.jobs.values()), Steps()
         with (
             start_workers(store, jobs, limits or Limits.of(options), options, early) as run.workers,
@@ -66,15 +67,15 @@ def run_pipeline(
             pacing = Pacing(jobs, all_at_once=options.batch)
             for of_result in pacing:
                 groups, result = [job.group for job in of_result], of_result[0].result
-                with _tagged(groups[0]):
+                with _tagged(groups[0], options):
                     generated = list(generate.map(groups))
                     judged = list(judge.map(groups, _after(generated))) if result.judge else []
                     scored = list(check.map(groups, _after(judged or generated)))
-                    named = _label(groups[0]), run_id
-                    validated = _submit(validate, *named, [result.id], after=scored)
-                    steps += [*generated, *judged, *scored, validated]
-                    if sum(job.size for job in of_result) >= FEWEST_ANSWERS_TO_TABULATE_EARLY:
-                        steps.append(_submit(tabulate, *named, result.id, after=[validated]))
+                named = _label(groups[0]), run_id
+                validated = _submit(validate, *named, [result.id], after=scored)
+                steps += [*generated, *judged, *scored, validated]
+                if sum(job.size for job in of_result) >= FEWEST_ANSWERS_TO_TABULATE_EARLY:
+                    steps.append(_submit(tabulate, *named, result.id, after=[validated]))
                 pacing.follow(generated, result.model.address.name)
             failures = _wait_for(steps)
         materialize(run_id)
@@ -102,7 +103,7 @@ def score_stored_answers(
             for result_id, of_result in groupby(groups, lambda group: group.result_id):
                 own = list(of_result)
                 labels[result_id] = _label(own[0])
-                with _tagged(own[0]):
+                with _tagged(own[0], options):
                     judged = list(judge.map(own, unmapped(None))) if result_id in with_a_judge else []
                     steps += [*judged, *check.map(own, _after(judged) or unmapped(None))]
             label = listed(list(labels.values()))
@@ -136,8 +137,12 @@ def _label(group: CellGroup) -> str:
     return " ".join(group.names[:2])
 
 
-def _tagged(group: CellGroup) -> AbstractContextManager[object]:
-    return tags(f"model:{group.names[0]}", f"suite:{group.names[1]}")
+def _tagged(group: CellGroup, options: RunOptions) -> AbstractContextManager[object]:
+    """For mapped steps. Those that end a run have no tags, which would hold it up.
+
+    A task with tags asks the server for their limits, and waits seconds if it is busy recording other tasks.
+    """
+    return tags(*tags_of([group.names[:2]], options.tags))
 
 
 @contextmanager

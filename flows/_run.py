@@ -12,7 +12,7 @@ from ..generation.planning import CheckedRun, estimate_run, estimate_summary
 from ..report import summarize_run
 from ..store import Store, writing_to
 from ..warehouse import connect
-from ._labels import labelled
+from ._labels import label_flow_run
 from ._outcome import Evaluation, evaluation_of
 from ._pipeline import run_pipeline
 from ._settling import settle_by_asking_again
@@ -58,7 +58,8 @@ def _run_and_gate(
             options
         )
     names = ((run["model"], run["suite"]) for run in checked.planned_results)
-    with writing_to(location) as store, labelled(names, options.tags):
+    label_flow_run(names, options.tags)
+    with writing_to(location) as store:
         last = _ask_in_waves(store, checked, trigger, baseline_run, gate)
         if last.verdict and checked.is_gated:
             last.verdict.save(store, last.run_id)

@@ -11,7 +11,7 @@ from ..generation.planning import Origin, Rejudging, plan_rescoring, results_to_
 from ..store import Store, open_store, writing_to
 from ..tasks.plan import plan
 from ..tasks.shared import sharing
-from ._labels import labelled
+from ._labels import label_flow_run
 from ._outcome import Evaluation, conclude, evaluation_of, logged_and_reported
 from ._pipeline import score_stored_answers
 from ._server import self_serving_flow
@@ -52,6 +52,6 @@ def _score(
     jobs: Sequence[Job] = (),
     options: RunOptions | None = None,
 ) -> Evaluation:
-    with labelled((group.names[:2] for group in groups), options.tags if options else {}):
-        score_stored_answers(store, run_id, groups, jobs, options)
-        return conclude(evaluation_of(store, run_id))
+    label_flow_run((group.names[:2] for group in groups), options.tags if options else {})
+    score_stored_answers(store, run_id, groups, jobs, options)
+    return conclude(evaluation_of(store, run_id))
