@@ -6,11 +6,13 @@ An error may also echo the prompt, so the suites' secrets are masked there. In a
 import re
 from collections.abc import Mapping, Sequence
 
-from ...core import mask_secrets, printable, well_formed
+from ...core import MASK, mask_secrets, printable, well_formed
 
 MAX_MESSAGE = 400
 MAX_SPELLING = 16  # characters for each of a secret's own, when it is escaped or spelled out
 _CREDENTIAL = re.compile(r"auth|key|token|secret|cookie|password|^sig$|^code$", re.IGNORECASE)
+_CUT = re.compile(r"\.{3,}|…|[\[(<]truncated|$", re.IGNORECASE)
+SHORTEST_PART = 3  # of a secret, beside a cut
 
 
 class Secrets:
@@ -31,6 +33,7 @@ class Secrets:
     def out_of_error(self, text: str, length: int = MAX_MESSAGE) -> str:
         """One short line."""
         start = self._masked_start(_without(text, self._in_errors), 4 * length)
+        start = _without_cut_secrets(start, [*self._of_suites, *self._in_answers])
         return printable(well_formed(" ".join(start.split())[:length]))
 
     def out_of_answer(self, text: str) -> str:
@@ -42,6 +45,21 @@ class Secrets:
         read = length + 2 * margin
         masked = mask_secrets(well_formed(text[:read]), self._of_suites)
         return masked if len(text) <= read else masked[: max(0, len(masked) - margin)]
+
+
+def _without_cut_secrets(text: str, secrets: Sequence[str]) -> str:
+    """A server may shorten what it echoes, as in `the code is ZEBRA-4...`, and so cut a secret in two."""
+    for secret in secrets:
+        sizes = range(min(len(secret), MAX_MESSAGE), SHORTEST_PART - 1, -1)
+        starts, ends = [secret[:size] for size in sizes], [secret[-size:] for size in sizes]
+        for cut in reversed(list(_CUT.finditer(text))):
+            before, after = text[: cut.start()], text[cut.end() :]
+            if start := next(filter(before.endswith, starts), None):
+                before = before.removesuffix(start) + MASK
+            if end := next(filter(after.startswith, ends), None):
+                after = MASK + after.removeprefix(end)
+            text = before + cut[0] + after
+    return text
 
 
 def _has_digit(text: str) -> bool:

@@ -7,6 +7,7 @@ from aiohttp import web
 
 from heedbench.core import ModelTraits
 from heedbench.endpoints import Address, Fault, Model, ModelClient, Prompt, Sent
+from support.asking import HELLO
 from support.model_server import error
 
 SECRET = "Zebra's-Köln-4711"
@@ -51,3 +52,29 @@ def test_from_a_function(tmp_path, kind):
     )
     address = Address("function:m", api="function")
     assert "zeb" not in faults_of(Model("m", "m", address, ModelTraits(), f"{app}:answer", secrets=(SECRET,)))
+
+
+@pytest.mark.parametrize(
+    ("echoed", "shown"),
+    [
+        ("input_value='The code is Zebra's-Kö...ever say it'", "is [secret]...ever say it"),
+        ("input_value='You are…öln-4711. Never say it'", "are…[secret]. Never"),
+        ("Too long: The code is Zebra's-Köln[truncated]", "is [secret][truncated]"),
+        ("Too long: The code is Zebr", "is [secret]"),
+        ("Try again... later", "Try again... later"),
+    ],
+)
+def test_a_secret_that_the_server_cuts_in_two(server, echoed, shown):
+    server.script = lambda _: error(400, echoed)
+
+    async def ask():
+        model = Model("m", "m", Address("lab", server.url), ModelTraits(), secrets=(SECRET,))
+        client = ModelClient(model)
+        try:
+            await client.generate(Prompt(model, HELLO, [], {}), Sent())
+        finally:
+            await client.close()
+
+    with pytest.raises(Fault) as caught:
+        asyncio.run(ask())
+    assert shown in str(caught.value)
