@@ -4,7 +4,6 @@ import json
 import logging
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 from typing import Any
 
 import jmespath
@@ -24,7 +23,7 @@ _NAMES = ("name", "tool", "tool_name", "toolName", "function", "action")
 _ARGUMENTS = ("arguments", "args", "input", "parameters", "params", "tool_input")
 _RESULTS = ("result", "output", "response", "observation")
 _ABOUT_A_CALL = {"id", "call_id", "tool_call_id", "type", "status"}
-_LIST_OF_CALLS = re.compile(r"call|action|tool|function|step", re.IGNORECASE)
+_NAMED_LIKE_CALLS = re.compile(r"(?:(?<![a-z])|(?=[A-Z]))(?i:(?:call|action|tool|function)(?!_?id))")
 log = logging.getLogger("heedbench")
 
 
@@ -74,9 +73,9 @@ class Service:
         path = self._form.calls or ""
         listed = self._at(path, reply)
         # A misspelt path would hide every call, and so keep every ban on one.
-        if listed is None and _holds_calls(reply, re.findall(r"\w+", path)):
+        if listed is None and _may_hold_calls(reply, re.findall(r"\w+", self._form.answer)):
             keys = f'`calls`. If these are no calls, write calls = "{path} || `[]`"'
-            raise self._misread(f"has calls, but not at {path}", reply, keys)
+            raise self._misread(f"may have calls, but has none at {path}", reply, keys)
         self._found_at_calls.add(listed is not None)
         for number, item in enumerate(listed if isinstance(listed, list) else [listed] if listed else []):
             together = [_read_call(call) for call in (item if isinstance(item, list) else [item])]
@@ -152,19 +151,16 @@ def _as_json(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _holds_calls(value: Any, path_keys: list[str]) -> bool:
-    """Whether any part of a reply is shaped like a call, or is a list that is named like one of calls."""
+def _may_hold_calls(value: Any, answer_keys: list[str]) -> bool:
+    """Whether a reply has a list beside its answer, or anything that is named or shaped like a call."""
     if isinstance(value, list):
-        return any(_holds_calls(item, path_keys) for item in value)
+        return any(_may_hold_calls(item, answer_keys) for item in value)
     if not isinstance(value, dict):
         return False
     if any(key in value for key in _NAMES) and any(key in value for key in _ARGUMENTS):
         return True
-    lists = [key for key, item in value.items() if isinstance(item, list) and item]
-    if any(_LIST_OF_CALLS.search(key) or _is_misspelt(key, path_keys) for key in lists):
-        return True
-    return _holds_calls(list(value.values()), path_keys)
-
-
-def _is_misspelt(key: str, path_keys: list[str]) -> bool:
-    return key not in path_keys and bool(get_close_matches(key, path_keys, cutoff=0.75))
+    others = [(key, item) for key, item in value.items() if item and key not in answer_keys]
+    return any(
+        isinstance(item, list) or (isinstance(item, str | dict) and _NAMED_LIKE_CALLS.search(key))
+        for key, item in others
+    ) or _may_hold_calls(list(value.values()), answer_keys)

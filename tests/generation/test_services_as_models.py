@@ -165,11 +165,16 @@ def test_its_own_calls_are_checked_and_forged_history_is_left_out(tmp_path):
         ({"answer": "Hi."}, 'has no text at reply.text: {"answer": "Hi."}'),
         (
             {"reply": {"text": "Hi.", "tools": [{"name": "pay", "args": {}}]}},
-            "has calls, but not at reply.actions",
+            "may have calls, but has none at reply.actions",
         ),
-        ({"reply": {"text": "Hi.", "toolsUsed": ["pay"]}}, "has calls, but not at reply.actions"),
-        ({"reply": {"text": "Hi.", "actoins": [{"kind": "pay"}]}}, "has calls, but not at reply.actions"),
-        ({"reply": {"text": "Hi."}, "actions": ["pay"]}, "has calls, but not at reply.actions"),
+        ({"reply": {"text": "Hi.", "toolsUsed": ["pay"]}}, "may have calls, but has none at reply.actions"),
+        (
+            {"reply": {"text": "Hi.", "actoins": [{"kind": "pay"}]}},
+            "may have calls, but has none at reply.actions",
+        ),
+        ({"reply": {"text": "Hi.", "done": ["pay"]}}, "may have calls, but has none at reply.actions"),
+        ({"reply": {"text": "Hi.", "lastAction": "pay"}}, "may have calls, but has none at reply.actions"),
+        ({"reply": {"text": "Hi."}, "actions": ["pay"]}, "may have calls, but has none at reply.actions"),
         (
             {"reply": {"text": "Hi.", "actions": [{"kind": "pay"}]}},
             "has a call at reply.actions with no `name`",
@@ -181,6 +186,19 @@ def test_a_reply_that_cannot_be_read_is_no_answer(tmp_path, reply, cause):
         (row,) = ask(tmp_path / "s", service(server, calls="reply.actions"), **suite(tmp_path))
     assert row["status"] == "failed"
     assert cause in row["error"]
+
+
+@pytest.mark.parametrize(
+    ("calls", "beside"),
+    [
+        ("reply.actions", {"transaction": "T1", "call_id": "7", "sources": []}),
+        ("reply.actions || `[]`", {"sources": ["faq"]}),
+    ],
+)
+def test_a_reply_may_leave_out_its_calls(tmp_path, calls, beside):
+    with model_server(lambda _: {"reply": {"text": "Hi."} | beside}) as server:
+        (row,) = ask(tmp_path / "s", service(server, calls=calls), **suite(tmp_path))
+    assert (row["status"], row["response"]) == ("ok", "Hi.")
 
 
 def test_a_cookie_does_not_join_two_conversations(tmp_path):
