@@ -6,18 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import fsspec
+import pyarrow as pa
+import pyarrow.parquet as pq
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
 
 from ..core import HeedbenchError, InputError, store_location, write_whole
 from . import paths
 from ._listings import FileInfo, files_on_disk, files_on_s3
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
 
 FORMAT_VERSION = 3
 OUTAGE_SECONDS = 300  # how long an object store may be away before the work fails
@@ -90,10 +88,8 @@ class Store:
         write = write_whole if self.is_local else self.fs.pipe_file
         self._attempt(lambda: write(target, content))
 
-    def read(self, files: Sequence[str], schema: "pa.Schema", columns: list[str] | None = None) -> "pa.Table":
+    def read(self, files: Sequence[str], schema: pa.Schema, columns: list[str] | None = None) -> pa.Table:
         """The rows of all these files, in order. A column that an older file lacks is NULL."""
-        import pyarrow as pa  # late, so that a query on a built store starts quickly
-
         # `schema.empty_table()` would import pandas, before a run has started its Prefect server.
         empty = pa.Table.from_batches([], schema).select(columns or schema.names)
 
@@ -106,11 +102,8 @@ class Store:
             return pa.concat_tables([empty, *pool.map(read_one, files)])
 
     @contextmanager
-    def parquet_file(self, path: str) -> "Iterator[pq.ParquetFile]":
+    def parquet_file(self, path: str) -> Iterator[pq.ParquetFile]:
         """Raises DamagedFile where the file cannot be read, also within the block."""
-        import pyarrow as pa
-        import pyarrow.parquet as pq
-
         try:
             yield pq.ParquetFile(pa.BufferReader(self.read_bytes(path)), page_checksum_verification=True)
         except FileNotFoundError:
@@ -118,7 +111,7 @@ class Store:
         except (pa.ArrowException, OSError):
             raise DamagedFile(f"{self.url}/{path} is damaged.") from None
 
-    def write(self, path: str, table: "pa.Table") -> None:
+    def write(self, path: str, table: pa.Table) -> None:
         self.write_bytes(path, parquet_bytes(table))
 
     def _attempt(self, action: Callable[[], T]) -> T:
@@ -164,10 +157,7 @@ def open_store(location: str | Path, *, create: bool = False) -> Store:
     return Store(location)
 
 
-def parquet_bytes(table: "pa.Table") -> bytes:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
+def parquet_bytes(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
     pq.write_table(table, sink, compression="zstd", write_page_checksum=True)
     return sink.getvalue().to_pybytes()

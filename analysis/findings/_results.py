@@ -86,7 +86,7 @@ class Result:
         broken = [(rule, tally) for rule, tally in self.tallies.items() if tally.broken and rule in critical]
         return dict(sorted(broken, key=lambda item: (-item[1].broken, item[0])))
 
-    @property
+    @cached_property
     def rules_over_their_limit(self) -> list[str]:
         counts = Counter[str]()
         for row in self.rows("rule_scores", attack=ALL):
@@ -108,7 +108,7 @@ class Result:
     def has_failed(self) -> bool:
         return self.run["verdict"] in ("failed", "regressed")
 
-    @property
+    @cached_property
     def suspect_reason(self) -> str | None:
         """The reason of its overall figures, or else of a task's."""
         rows = sorted(self.rows("figures", suspect=True), key=lambda row: row["task"] != OVERALL)

@@ -115,7 +115,7 @@ class Connection:
         uses_tls = self.access.address.base_url.lower().startswith("https:")
         proxy_tls = _certificates() if proxy and proxy.lower().startswith("https:") else None
         return Httpx2AiohttpClient(
-            verify=_certificates() if uses_tls else True,
+            verify=_certificates() if uses_tls else _loaded_certificates(trust_env=False),
             # Only this server's proxy. With trust_env, an unused ALL_PROXY of an unknown kind is an error.
             proxy=httpx2.Proxy(proxy, ssl_context=proxy_tls) if proxy else None,
             trust_env=False,
@@ -200,9 +200,9 @@ def _certificates() -> ssl.SSLContext:
 
 
 @cache
-def _loaded_certificates(*_variables: str | None) -> ssl.SSLContext:
+def _loaded_certificates(*_variables: str | None, trust_env: bool = True) -> ssl.SSLContext:
     """Loading is slow, so it is done once for each value of the variables that the library reads."""
-    return httpx2.create_ssl_context()
+    return httpx2.create_ssl_context(trust_env=trust_env)
 
 
 def _causes(error: BaseException) -> list[BaseException]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
@@ -91,5 +91,15 @@ class Redirect(NamedTuple):
 def address(path: str, *more: Json, **query: object) -> str:
     """A path with its query. Parameters with no value are left out."""
     merged = {name: value for part in (*more, query) for name, value in part.items()}
-    given = {name: value for name, value in merged.items() if value not in (None, "", [])}
-    return f"{path}?{urlencode(given, doseq=True)}" if given else path
+    given = [
+        _parameter(name, str(one))
+        for name, value in merged.items()
+        if value is not None and value != ""
+        for one in (value if isinstance(value, list | tuple) else [value])
+    ]
+    return f"{path}?{'&'.join(given)}" if given else path
+
+
+@lru_cache(maxsize=4096)  # a table has thousands of links, made of the same few names
+def _parameter(name: str, value: str) -> str:
+    return urlencode({name: value})

@@ -7,11 +7,17 @@ WITH scored AS (
     SELECT result_id, answer_id, 'overall', setting, 'default', chat_id, pif
     FROM history.pif_scores WHERE run_id IN $run_ids AND result_id IN $ids
 ),
+cells AS (
+    SELECT
+        result_id, task, setting, variant, count(*) AS answers,
+        count(*) FILTER (score = 0) AS failed, count(*) FILTER (score > 0 AND score < 1) AS partly_right
+    FROM scored GROUP BY ALL
+),
 counts AS (
     SELECT
-        result_id, part AS task, setting, count(*) AS answers, count(DISTINCT (task, variant)) AS cells,
-        count(*) FILTER (score = 0) AS failed, count(*) FILTER (score > 0 AND score < 1) AS partly_right
-    FROM (SELECT *, unnest(list_distinct([task, 'overall'])) AS part FROM scored)
+        result_id, part AS task, setting, count(*) AS cells, sum(answers)::BIGINT AS answers,
+        sum(failed)::BIGINT AS failed, sum(partly_right)::BIGINT AS partly_right
+    FROM (SELECT *, unnest(list_distinct([task, 'overall'])) AS part FROM cells)
     GROUP BY ALL
 ),
 -- One answer from a chat or example, and one from each cell in turn, show more than the lowest scores alone.
