@@ -56,7 +56,9 @@ def marts_of_run(store: Store, plan: StoredPlan, files: Files, ready: Sequence[R
             remaining.append(result)
     for results in _in_batches(remaining, files):
         pieces.append(marts_from(read_inputs(store, results, plan.cells, parts_bought(files, results))))
-    return {name: pa.concat_tables(piece[name] for piece in pieces) for name in names_in("marts")}
+    marts = {name: pa.concat_tables(piece[name] for piece in pieces) for name in names_in("marts")}
+    _note_columns(marts)  # another process may have made them all
+    return marts
 
 
 def marts_from(inputs: Inputs, names: Iterable[str] | None = None, *, finished: bool = True) -> Marts:
@@ -73,8 +75,12 @@ def marts_from(inputs: Inputs, names: Iterable[str] | None = None, *, finished: 
             _create_in_little_memory(db, needed, max(SMALLEST_MEMORY_LIMIT, 2 * size), folder)
         create(db, needed)
         made = {name: db.table(name).to_arrow_table() for name in needed}
-    _empty.update({name: table.schema.empty_table() for name, table in made.items()})
+    _note_columns(made)
     return {name: made[name] if name in made else _empty[name] for name in names}
+
+
+def _note_columns(marts: Marts) -> None:
+    _empty.update({name: table.schema.empty_table() for name, table in marts.items() if name not in _empty})
 
 
 def _create_in_little_memory(

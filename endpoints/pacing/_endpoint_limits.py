@@ -106,6 +106,7 @@ class EndpointLimits:
                 self._open_slots()  # the answer may have won one back
         finally:
             self._slots.discard(asyncio.current_task())
+            self._open_slots()  # in case this one was cancelled
 
 
 async def _settle(waiting: _Waiting) -> None:
@@ -116,3 +117,5 @@ async def _settle(waiting: _Waiting) -> None:
     except Exception as error:
         if not waiting.outcome.done():
             waiting.outcome.set_exception(error)
+    finally:
+        waiting.outcome.cancel()  # if it is still open, as its caller would wait for ever

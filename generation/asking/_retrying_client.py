@@ -59,7 +59,8 @@ class RetryingClient:
         self.availability = Availability(self.model.address, limits)
         self.stop: Fault | None = None  # why the model is asked no more
         self._rejections = Rejections()
-        self._bought: dict[str, asyncio.Task[Reply] | Reply] = {}
+        self._bought: dict[str, Reply] = {}
+        self._under_way: dict[str, asyncio.Event] = {}
         self._own_sessions: set[str | None] = {None}  # the ids of those that this client has opened
         self._image_costs, self._cache_order = ImageCosts(self.model.traits), CacheOrder()
         self._knows_parameters = False
@@ -72,23 +73,23 @@ class RetryingClient:
         if request.session and request.session.conversation_id not in self._own_sessions:
             return Reply("unasked", error=SESSION_LOST)  # a run that was stopped may have sent this turn
         key = request.key(shared_key)
+        while equal_request := self._under_way.get(key):
+            await equal_request.wait()
         if key not in self._bought:
-            self._bought[key] = asyncio.create_task(self._buy(request, key, shared_key))
-        bought = self._bought[key]
-        return bought if isinstance(bought, Reply) else await bought
+            self._under_way[key] = asyncio.Event()
+            try:
+                reply = await self.batches.sent_earlier(key, shared_key) or await self._send(request, key)
+            except (NotSent, Fault) as stop:
+                reply = Reply("unasked", error=str(stop))
+            finally:
+                self._under_way.pop(key).set()
+            self._bought[key] = reply
+            self._own_sessions.add(reply.conversation_id)
+        return self._bought[key]
 
     async def close(self) -> None:
         self.batches.close()
         await self._client.close()
-
-    async def _buy(self, request: Request, key: str, shared_key: str) -> Reply:
-        try:
-            reply = await self.batches.sent_earlier(key, shared_key) or await self._send(request, key)
-        except (NotSent, Fault) as stop:
-            reply = Reply("unasked", error=str(stop))
-        self._bought[key] = reply
-        self._own_sessions.add(reply.conversation_id)
-        return reply
 
     async def _send(self, request: Request, key: str) -> Reply:
         self._check_may_send(request)
