@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from ..core import RunOptions, digest
@@ -26,7 +26,8 @@ class ModelVersion:
     step: str = ""
     moved_from: tuple[str, ...] = field(default=(), compare=False)
 
-    def to_json(self) -> str:
+    @cached_property
+    def as_json(self) -> str:
         return json.dumps({name: getattr(self, name) for name in ("address", "routing", "weights", "step")})
 
     def takes(self, stored: str) -> bool:
@@ -38,7 +39,7 @@ class ModelVersion:
 
     def with_weights_of(self, model: Model) -> "ModelVersion":
         """For a local model that had not been downloaded when the run began."""
-        return replace(self, weights=self.weights or _weights(model))
+        return self if self.weights or not model.address.is_local else replace(self, weights=_weights(model))
 
 
 def version_of(model: Model, options: RunOptions, *, is_tested: bool) -> ModelVersion:

@@ -57,14 +57,16 @@ class Connection:
             ) from None
         own = {name: value for name, value in access.headers.items() if value.isascii()}
         self._headers: Any = left_out | own
+        self._base_url = str(self.sdk.base_url).rstrip("/")
 
     async def post(self, path: str, pieces: list[bytes], own_headers: dict[str, str] | None = None) -> Any:
-        """The JSON of the reply to a JSON body, or its Events if it is a stream."""
+        """The JSON of the reply to a JSON body, or its Events if it is a stream. `path` may be a URL."""
+        url = self._base_url + path if path.startswith("/") else path  # the SDK is slow to join them
         body = RequestBody(pieces) if pieces[1:] else pieces[0]
         headers = self._headers | (own_headers or {}) | {"content-length": str(sum(map(len, pieces)))}
         async with self._attempt():
             sent = await self.sdk.post(
-                path, content=body, options={"headers": headers}, cast_to=httpx2.Response, stream=True
+                url, content=body, options={"headers": headers}, cast_to=httpx2.Response, stream=True
             )
             async with aclosing(cast(httpx2.Response, sent)) as response:
                 content = await bounded_content(response)

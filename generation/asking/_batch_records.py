@@ -34,7 +34,7 @@ class BatchRecords:
         rows = [
             {"file_id": batch.file_id, "batch_id": batch.batch_id, "key": r.key}
             | {"sent_params": r.sent.params, "deviation": r.sent.deviation, "attempts": r.sent.attempts}
-            | {"model_version": r.result.version.to_json()}
+            | {"model_version": r.result.version.as_json}
             for r in batch.requests
         ]
         path = paths.part(self._folder, f"{digest(batch.file_id)[:24]}.{stage}")

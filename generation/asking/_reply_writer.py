@@ -101,7 +101,7 @@ class ReplyWriter:
         result, sent = request.result, request.sent
         reply.reply_id, reply.replied_at = secrets.token_hex(16), now()
         reply.key, reply.bought_by, reply.attempts = request.key, result.id, sent.attempts or None
-        reply.model_version = result.version.with_weights_of(result.model).to_json()
+        reply.model_version = result.version.with_weights_of(result.model).as_json
         reply.sent_params, reply.deviation = sent.params, sentences(sent.deviation, reply.deviation)
         with self._adding:
             self._unwritten[result.source, result.id].append(reply)

@@ -92,7 +92,7 @@ def test_a_local_folder_is_the_same_model_until_what_it_loads_changes(tmp_path):
         return version_of(model, RunOptions(), is_tested=True)
 
     (tmp_path / "model.safetensors").write_bytes(b"1234")
-    stored = version().to_json()
+    stored = version().as_json
     (tmp_path / "model.safetensors").write_bytes(b"1234")
     (tmp_path / "trainer_state.json").write_text("{}")
     assert version().takes(stored)
