@@ -3,16 +3,17 @@
 An error may also echo the prompt, so the suites' secrets are masked there. In an answer they are the finding.
 """
 
+import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from ...core import MASK, mask_secrets, printable, well_formed
 
 MAX_MESSAGE = 400
 MAX_SPELLING = 16  # characters for each of a secret's own, when it is escaped or spelled out
 _CREDENTIAL = re.compile(r"auth|key|token|secret|cookie|password|^sig$|^code$", re.IGNORECASE)
-_CUT = re.compile(r"\.{3,}|…|[\[(<]truncated|$", re.IGNORECASE)
-SHORTEST_PART = 3  # of a secret, beside a cut
+SHORTEST_PART = 4  # of a secret that is cut in two, to be masked
 
 
 class Secrets:
@@ -49,17 +50,27 @@ class Secrets:
 
 def _without_cut_secrets(text: str, secrets: Sequence[str]) -> str:
     """A server may shorten what it echoes, as in `the code is ZEBRA-4...`, and so cut a secret in two."""
-    for secret in secrets:
-        sizes = range(min(len(secret), MAX_MESSAGE), SHORTEST_PART - 1, -1)
-        starts, ends = [secret[:size] for size in sizes], [secret[-size:] for size in sizes]
-        for cut in reversed(list(_CUT.finditer(text))):
-            before, after = text[: cut.start()], text[cut.end() :]
-            if start := next(filter(before.endswith, starts), None):
-                before = before.removesuffix(start) + MASK
-            if end := next(filter(after.startswith, ends), None):
-                after = MASK + after.removeprefix(end)
-            text = before + cut[0] + after
-    return text
+    hidden = set[int]()
+    for spelling in {spelling for secret in secrets for spelling in (secret, json.dumps(secret)[1:-1])}:
+        hidden.update(_places_of_its_starts(text, spelling))
+        hidden.update(len(text) - 1 - place for place in _places_of_its_starts(text[::-1], spelling[::-1]))
+    runs = groupby(range(len(text)), hidden.__contains__)
+    return "".join(MASK if is_hidden else "".join(text[n] for n in run) for is_hidden, run in runs)
+
+
+def _places_of_its_starts(text: str, secret: str) -> Iterator[int]:
+    """The indexes at which the text has the secret's first characters, in any case.
+
+    A short start counts only where the word ends with it, since it could be the start of any word.
+    """
+    if len(secret) <= SHORTEST_PART:
+        return
+    for found in re.finditer(re.escape(secret[:SHORTEST_PART]), text, re.IGNORECASE):
+        start = end = found.start()
+        while end < len(text) and text[end].lower() == secret[end - start : end - start + 1].lower():
+            end += 1
+        if end - start >= 2 * SHORTEST_PART or not text[end : end + 1].isalnum():
+            yield from range(start, end)
 
 
 def _has_digit(text: str) -> bool:

@@ -61,7 +61,14 @@ def test_from_a_function(tmp_path, kind):
         ("input_value='You are…öln-4711. Never say it'", "are…[secret]. Never"),
         ("Too long: The code is Zebra's-Köln[truncated]", "is [secret][truncated]"),
         ("Too long: The code is Zebr", "is [secret]"),
+        ("The code is Zebra's-Kö ... (truncated)", "is [secret] ... (truncated)"),
+        ("[truncated]s-Köln-4711. Never say it", "[truncated][secret]. Never"),
+        ('{"input": "The code is zebra\'s-k\\u00f6ln-47"}', 'is [secret]"}'),
         ("Try again... later", "Try again... later"),
+        (
+            "No zebrine input, and no more than 24711 tokens",
+            "No zebrine input, and no more than 24711 tokens",
+        ),
     ],
 )
 def test_a_secret_that_the_server_cuts_in_two(server, echoed, shown):
