@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import aiohttp
 import httpx2
-from httpx_aiohttp.httpx2 import Httpx2AiohttpClient
+from httpx_aiohttp.httpx2 import AiohttpTransport
 
 from ..faults import Fault, Kind
 from ._access import Access
@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
 CONNECT_SECONDS = 10
+IDLE_SECONDS = 5  # for which an unused connection is kept
+# Of a response. Under aiohttp's own limits, a long security policy would lose a reply that was paid for.
+MAX_HEADER_BYTES, MAX_HEADERS = 2**17, 1000
 _NO_KEY = "none"  # left out, an SDK would look for the user's own. The real key is among each call's headers
 _NEVER_SENT = (
     *(aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError),
@@ -113,17 +116,11 @@ class Connection:
 
     def _http_client(self) -> httpx2.AsyncClient:
         """On aiohttp, which takes half the time for a request."""
-        proxy = self.access.proxy
-        uses_tls = self.access.address.base_url.lower().startswith("https:")
-        proxy_tls = _certificates() if proxy and proxy.lower().startswith("https:") else None
-        return Httpx2AiohttpClient(
-            verify=_certificates() if uses_tls else _loaded_certificates(trust_env=False),
-            # Only this server's proxy. With trust_env, an unused ALL_PROXY of an unknown kind is an error.
-            proxy=httpx2.Proxy(proxy, ssl_context=proxy_tls) if proxy else None,
-            trust_env=False,
+        return httpx2.AsyncClient(
+            transport=_transport(self.access),
+            trust_env=False,  # or an ALL_PROXY of an unknown kind would be an error, even if unused
             # OpenAI's SDK takes only ASCII in a header, so the HTTP client adds the others.
             headers=[(n.encode(), v.encode()) for n, v in self.access.headers.items() if not v.isascii()],
-            limits=httpx2.Limits(max_connections=None),  # the endpoint's slots are the limit
             cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),  # one could join two conversations
             follow_redirects=True,
             event_hooks={"request": [self._keep_headers_home], "response": [self._raise_for_status]},
@@ -148,6 +145,25 @@ class Connection:
             except (Fault, httpx2.HTTPError):  # too large, or cut off: the status still says what happened
                 body = response.reason_phrase
             raise self.access.rejected(response.status_code, body, response.headers)
+
+
+def _transport(access: Access) -> AiohttpTransport:
+    proxy = httpx2.Proxy(access.proxy) if access.proxy else None
+    if proxy and proxy.url.scheme not in ("http", "https"):
+        raise ValueError(f"A {proxy.url.scheme} proxy is not supported. Name an HTTP proxy.")
+    uses_tls = any(url.lower().startswith("https:") for url in (access.address.base_url, access.proxy or ""))
+    certificates = _certificates() if uses_tls else _loaded_certificates(trust_env=False)
+
+    def session() -> aiohttp.ClientSession:
+        return aiohttp.ClientSession(
+            # No limit, since the endpoint's slots are one.
+            connector=aiohttp.TCPConnector(ssl=certificates, limit=0, keepalive_timeout=IDLE_SECONDS),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            max_field_size=MAX_HEADER_BYTES,
+            max_headers=MAX_HEADERS,
+        )
+
+    return AiohttpTransport(verify=certificates, proxy=proxy, client=session)
 
 
 def _openai_client(access: Access, http: httpx2.AsyncClient) -> tuple["AsyncOpenAI", dict[str, Any]]:

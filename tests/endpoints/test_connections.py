@@ -119,6 +119,27 @@ def test_a_proxy_tunnels_https_and_sees_no_key(tls, monkeypatch, api):
     assert seen.startswith(b"CONNECT 127.0.0.1:") and KEY.encode() not in seen and b"blue-team" not in seen
 
 
+def test_a_socks_proxy_is_refused_before_anything_is_sent(server, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", server.url.replace("http:", "socks5:").removesuffix("/v1"))
+    with pytest.raises(Fault, match="through the proxy") as caught:
+        asyncio.run(answers(server.url))
+    assert (caught.value.kind, server.count) == (Kind.FATAL, 0)
+    assert "socks5 proxy is not supported" in caught.value.advice
+
+
+def test_a_reply_with_long_and_many_headers_is_kept():
+    headers = {"Content-Security-Policy": "a" * 20_000} | {f"x-{number}": "1" for number in range(200)}
+
+    async def answer(request):
+        return web.json_response(completion("Hi"), headers=headers)
+
+    async def ask():
+        async with serving(answer) as url:
+            return await answers(url)
+
+    assert asyncio.run(ask()) == ["Hi"]
+
+
 def test_256_requests_are_in_flight_over_tls_and_certificates_are_loaded_once(tls, monkeypatch):
     loads, load = [], ssl.SSLContext.load_verify_locations
     monkeypatch.setattr(ssl.SSLContext, "load_verify_locations", lambda *args: loads.append(load(*args)))
