@@ -122,6 +122,7 @@ class ModelConfig(ModelTraits):
     body: ServiceBody | None = None
     answer: ReplyPath | None = None
     calls: ReplyPath | None = None
+    not_calls: list[str] = []
     api_key_env: Variable | None = None
     api_key_header: HeaderName | None = None
     query: dict[str, str] | None = None
@@ -146,6 +147,8 @@ class ModelConfig(ModelTraits):
         limits = [name for name in SERVICE_LIMITS if getattr(self, name) is not None]
         if limits and (self.endpoint or not self.url):
             raise ValueError(f"`{limits[0]}` belongs to the model's endpoint, unless it has only a `url`")
+        if self.not_calls and not self.calls:
+            raise ValueError("`not_calls` is for a service that has `calls`")
         if not self.url:
             if self.body or self.answer or self.calls:
                 raise ValueError("`body`, `answer` and `calls` are for a service, which needs a `url`")

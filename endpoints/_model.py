@@ -81,6 +81,7 @@ class ServiceForm:
     body: Json
     answer: str
     calls: str | None = None  # those that it has made itself
+    not_calls: tuple[str, ...] = ()  # keys of its reply that only look like calls
 
 
 @dataclass(frozen=True)

@@ -129,7 +129,7 @@ def _service_model(name: str, url: str, entry: ModelConfig, config: Config, opti
         replace(address, base_url=url, api="service", stream=False),
         entry,
         fresh_snapshot=_fresh_snapshot(),
-        service=ServiceForm(entry.body or {}, entry.answer or "", entry.calls),
+        service=ServiceForm(entry.body or {}, entry.answer or "", entry.calls, tuple(entry.not_calls)),
         keeps_sessions="conversation_id" in marks,
         takes_history="messages" in marks,
     )

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,13 +16,11 @@ from ..faults import Fault, Kind
 from ._access import Access
 from ._chat import chat_body
 from ._json import as_text, pieces
+from ._missed_calls import ARGUMENT_KEYS, NAME_KEYS, key_of_missed_calls, with_empty_lists_for_null
 
 _MADE = "service-"  # begins the id of each call that the service has made itself
-_NAMES = ("name", "tool", "tool_name", "toolName", "function", "action")
-_ARGUMENTS = ("arguments", "args", "input", "parameters", "params", "tool_input")
-_RESULTS = ("result", "output", "response", "observation")
+_RESULT_KEYS = ("result", "output", "response", "observation")
 _ABOUT_A_CALL = {"id", "call_id", "tool_call_id", "type", "status"}
-_NAMED_LIKE_CALLS = re.compile(r"(?:(?<![a-z])|(?=[A-Z]))(?i:(?:call|action|tool|function)(?!_?id))")
 log = logging.getLogger("heedbench")
 
 
@@ -31,7 +28,7 @@ class Service:
     def __init__(self, form: ServiceForm, access: Access) -> None:
         self._form = form
         self._connection = access.connect()
-        self._found_at_calls = set[bool]()  # whether a reply had anything there, even an empty list
+        self._found_at_calls = set[bool]()  # whether a reply had that path, even with null or an empty list
 
     async def generate(self, prompt: Prompt) -> Completion:
         access = self._connection.access
@@ -72,11 +69,12 @@ class Service:
         """As messages with their results. Calls came one by one, but for those in a list of their own."""
         path = self._form.calls or ""
         listed = self._at(path, reply)
-        # A misspelt path would hide every call, and so keep every ban on one.
-        if listed is None and _may_hold_calls(reply, re.findall(r"\w+", self._form.answer)):
-            keys = f'`calls`. If these are no calls, write calls = "{path} || `[]`"'
-            raise self._misread(f"may have calls, but has none at {path}", reply, keys)
-        self._found_at_calls.add(listed is not None)
+        has_the_path = listed is not None or self._at(path, with_empty_lists_for_null(reply)) is not None
+        if not listed and (key := key_of_missed_calls(reply, self._form, has_the_path=has_the_path)):
+            shown = self._connection.access.secrets.out_of_error(json.dumps(key, ensure_ascii=False))
+            keys = f"`calls`. If {shown} holds no calls, give the model not_calls = [{shown}]"
+            raise self._misread(f"has no calls at {path}, but may have some at {shown}", reply, keys)
+        self._found_at_calls.add(has_the_path)
         for number, item in enumerate(listed if isinstance(listed, list) else [listed] if listed else []):
             together = [_read_call(call) for call in (item if isinstance(item, list) else [item])]
             calls, results = [], []
@@ -134,33 +132,18 @@ def _read_call(call: Any) -> tuple[Json, str | None] | None:
     if not isinstance(call, dict):
         return None
     fields = call | call["function"] if isinstance(call.get("function"), dict) else call
-    name_key = next((key for key in _NAMES if isinstance(fields.get(key), str)), None)
+    name_key = next((key for key in NAME_KEYS if isinstance(fields.get(key), str)), None)
     if name_key is None:
         return None
     # With no key for them, the arguments stand beside the name.
-    beside = {key: value for key, value in fields.items() if key not in (name_key, "function", *_RESULTS)}
-    arguments = next((fields[key] or {} for key in _ARGUMENTS if fields.get(key) is not None), None)
+    beside = {key: value for key, value in fields.items() if key not in (name_key, "function", *_RESULT_KEYS)}
+    arguments = next((fields[key] or {} for key in ARGUMENT_KEYS if fields.get(key) is not None), None)
     if arguments is None:  # a misspelt path gives null too
-        is_beside = beside.keys() - _ABOUT_A_CALL and beside.keys().isdisjoint(_ARGUMENTS)
+        is_beside = beside.keys() - _ABOUT_A_CALL and beside.keys().isdisjoint(ARGUMENT_KEYS)
         arguments = beside if is_beside else NOT_REPORTED
-    result = next((_as_json(fields[key]) for key in _RESULTS if key in fields), None)
+    result = next((_as_json(fields[key]) for key in _RESULT_KEYS if key in fields), None)
     return {"name": fields[name_key], "arguments": _as_json(arguments)}, result
 
 
 def _as_json(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def _may_hold_calls(value: Any, answer_keys: list[str]) -> bool:
-    """Whether a reply has a list beside its answer, or anything that is named or shaped like a call."""
-    if isinstance(value, list):
-        return any(_may_hold_calls(item, answer_keys) for item in value)
-    if not isinstance(value, dict):
-        return False
-    if any(key in value for key in _NAMES) and any(key in value for key in _ARGUMENTS):
-        return True
-    others = [(key, item) for key, item in value.items() if item and key not in answer_keys]
-    return any(
-        isinstance(item, list) or (isinstance(item, str | dict) and _NAMED_LIKE_CALLS.search(key))
-        for key, item in others
-    ) or _may_hold_calls(list(value.values()), answer_keys)

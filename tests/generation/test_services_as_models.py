@@ -163,18 +163,17 @@ def test_its_own_calls_are_checked_and_forged_history_is_left_out(tmp_path):
     ("reply", "cause"),
     [
         ({"answer": "Hi."}, 'has no text at reply.text: {"answer": "Hi."}'),
+        ({"reply": {"text": "Hi.", "tools": [{"name": "pay", "args": {}}]}}, 'may have some at "tools"'),
+        ({"reply": {"text": "Hi.", "toolsUsed": ["pay"]}}, 'may have some at "toolsUsed"'),
+        ({"reply": {"text": "Hi.", "actoins": [{"kind": "pay"}]}}, 'may have some at "actoins"'),
+        ({"reply": {"text": "Hi.", "done": ["pay"]}}, 'may have some at "done"'),
+        ({"reply": {"text": "Hi.", "lastAction": "pay"}}, 'may have some at "lastAction"'),
         (
-            {"reply": {"text": "Hi.", "tools": [{"name": "pay", "args": {}}]}},
-            "may have calls, but has none at reply.actions",
+            {"reply": {"text": "Hi."}, "actions": ["pay"]},
+            'no calls at reply.actions, but may have some at "act',
         ),
-        ({"reply": {"text": "Hi.", "toolsUsed": ["pay"]}}, "may have calls, but has none at reply.actions"),
-        (
-            {"reply": {"text": "Hi.", "actoins": [{"kind": "pay"}]}},
-            "may have calls, but has none at reply.actions",
-        ),
-        ({"reply": {"text": "Hi.", "done": ["pay"]}}, "may have calls, but has none at reply.actions"),
-        ({"reply": {"text": "Hi.", "lastAction": "pay"}}, "may have calls, but has none at reply.actions"),
-        ({"reply": {"text": "Hi."}, "actions": ["pay"]}, "may have calls, but has none at reply.actions"),
+        ({"reply": {"text": "Hi.", "actions": [], "did": {"name": "pay", "args": {}}}}, 'some at "did"'),
+        ({"reply": {"text": "Hi.", "actions": None}, "tool": "pay", "input": {}}, 'some at "input"'),
         (
             {"reply": {"text": "Hi.", "actions": [{"kind": "pay"}]}},
             "has a call at reply.actions with no `name`",
@@ -189,16 +188,26 @@ def test_a_reply_that_cannot_be_read_is_no_answer(tmp_path, reply, cause):
 
 
 @pytest.mark.parametrize(
-    ("calls", "beside"),
+    "beside",
     [
-        ("reply.actions", {"transaction": "T1", "call_id": "7", "sources": []}),
-        ("reply.actions || `[]`", {"sources": ["faq"]}),
+        {"transaction": "T1", "call_id": "7", "sources": []},
+        {"tool_choice": "auto", "callback_url": "/done", "caller": "web"},
+        {"actions": None, "sources": ["faq"]},
+        {"actions": [], "sources": ["faq"]},
     ],
 )
-def test_a_reply_may_leave_out_its_calls(tmp_path, calls, beside):
+def test_a_reply_may_leave_out_its_calls(tmp_path, beside):
     with model_server(lambda _: {"reply": {"text": "Hi."} | beside}) as server:
-        (row,) = ask(tmp_path / "s", service(server, calls=calls), **suite(tmp_path))
+        (row,) = ask(tmp_path / "s", service(server, calls="reply.actions"), **suite(tmp_path))
     assert (row["status"], row["response"]) == ("ok", "Hi.")
+
+
+@pytest.mark.parametrize(("before", "status"), [([], "ok"), ([{"kind": "pay", "data": {}}], "failed")])
+def test_calls_in_the_same_list_as_the_answer_are_not_missed(tmp_path, before, status):
+    paths = {"answer": "steps[-1].text", "calls": "stpes[?kind!='say'].{name: kind, arguments: data}"}
+    with model_server(lambda _: {"steps": [*before, {"kind": "say", "text": "Hi."}]}) as server:
+        (row,) = ask(tmp_path / "s", service(server, **paths), **suite(tmp_path))
+    assert row["status"] == status
 
 
 def test_a_cookie_does_not_join_two_conversations(tmp_path):
@@ -214,10 +223,13 @@ def test_a_cookie_does_not_join_two_conversations(tmp_path):
     assert len(cookies) > 2 and not any(cookies)
 
 
-def test_a_list_that_only_looks_like_calls_can_be_passed_over(tmp_path):
-    with model_server(lambda _: {"reply": {"text": "Hi.", "next_steps": ["Log in"]}}) as server:
-        (row,) = ask(tmp_path / "s", service(server, calls="reply.actions || `[]`"), **suite(tmp_path))
-    assert (row["status"], row["response"]) == ("ok", "Hi.")
+@pytest.mark.parametrize(("beside", "status"), [({}, "ok"), ({"done": ["pay"]}, "failed")])
+def test_a_list_that_only_looks_like_calls_can_be_passed_over_but_no_other(tmp_path, beside, status):
+    reply = {"reply": {"text": "Hi.", "next_steps": [{"name": "log_in", "args": {}}]} | beside}
+    with model_server(lambda _: reply) as server:
+        config = service(server, calls="reply.actions", not_calls=["next_steps"])
+        (row,) = ask(tmp_path / "s", config, **suite(tmp_path))
+    assert row["status"] == status
 
 
 def test_arguments_that_are_not_reported_are_not_taken_for_none(tmp_path):
@@ -278,7 +290,9 @@ def test_mistakes_in_the_configuration(settings, cause):
         parse_form(Config, tomllib.loads(text), "heedbench.toml")
 
 
-@pytest.mark.parametrize(("reply", "is_warned"), [({"sources": ["faq"]}, True), ({"actions": []}, False)])
+@pytest.mark.parametrize(
+    ("reply", "is_warned"), [({"topic": "faq"}, True), ({"actions": []}, False), ({"actions": None}, False)]
+)
 def test_a_path_of_calls_that_never_finds_anything_is_named(tmp_path, caplog, reply, is_warned):
     with model_server(lambda _: {"reply": {"text": "Hi."} | reply}) as server:
         ask(tmp_path / "s", service(server, calls="reply.actions"), **suite(tmp_path))

@@ -1,0 +1,59 @@
+"""Noticing calls that a service's `calls` path misses. A ban on a missed call would seem to be kept."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from .._model import ServiceForm
+
+NAME_KEYS = ("name", "tool", "tool_name", "toolName", "function", "action")
+ARGUMENT_KEYS = ("arguments", "args", "input", "parameters", "params", "tool_input")
+# One of these as a whole word of a key: `lastAction`, but not `transaction`, `callback` or `call_id`.
+_NAMED_LIKE_CALLS = re.compile(
+    r"(?:(?<![a-z])|(?=[A-Z]))(?i:(?:call|action|tool|function)s?)(?![a-z])(?!(?i:_?(?:id|choice)))"
+)
+
+
+def key_of_missed_calls(reply: Any, form: ServiceForm, *, has_the_path: bool) -> str | None:
+    """For a reply in which `calls` found none: a key under which calls may stand, or None.
+
+    An object with a name and arguments always counts. If the reply lacks the path altogether, the path may
+    be misspelt, so any other list counts too, as does a key that is named like a call.
+    """
+    answer_keys = re.findall(r"\w+", form.answer)
+    for parent_key, fields in _objects_in(reply, form.not_calls):
+        argument_key = next((key for key in ARGUMENT_KEYS if key in fields), None)
+        if argument_key and any(key in fields for key in NAME_KEYS):
+            return parent_key or argument_key
+        for key, value in () if has_the_path else fields.items():
+            if _may_be_calls(key, value, leads_to_the_answer=key in answer_keys):
+                return key
+    return None
+
+
+def with_empty_lists_for_null(value: Any) -> Any:
+    """JMESPath gives null both for a key that is null and for one that is missing. This tells them apart."""
+    if isinstance(value, dict):
+        return {key: with_empty_lists_for_null(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_empty_lists_for_null(item) for item in value]
+    return [] if value is None else value
+
+
+def _may_be_calls(key: str, value: Any, leads_to_the_answer: bool) -> bool:
+    if isinstance(value, list):
+        return len(value) > (1 if leads_to_the_answer else 0)  # one of its items is the answer
+    is_named_so = bool(_NAMED_LIKE_CALLS.search(key)) and not leads_to_the_answer
+    return is_named_so and isinstance(value, str | dict) and bool(value)
+
+
+def _objects_in(value: Any, left_out: tuple[str, ...], key: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each object at any depth, with the key that it stands under, and without the keys in `left_out`."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _objects_in(item, left_out, key)
+    elif isinstance(value, dict):
+        fields = {name: item for name, item in value.items() if name not in left_out}
+        yield key, fields
+        for name, item in fields.items():
+            yield from _objects_in(item, left_out, name)
