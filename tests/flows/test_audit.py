@@ -4,6 +4,7 @@ import gzip
 import json
 from pathlib import Path
 
+import psutil
 import pytest
 import yaml
 
@@ -61,6 +62,24 @@ def verdicts_of(logs, suite, store, **options):
                     broken + (followed is False),
                 )
     return counts
+
+
+def test_a_large_audit_shares_its_scoring_with_a_second_process_and_ends_it(desk, monkeypatch):
+    monkeypatch.setattr("heedbench.exchange.logs._storing.CONVERSATIONS_AT_ONCE", 1)
+    monkeypatch.setattr("heedbench.flows._pipeline.GROUPS_OF_A_LARGE_RESULT", len(CHATS))
+    Path("checks.py").write_text(
+        "import os, pathlib\n"
+        "def note(transcript):\n"
+        "    pathlib.Path(f'{os.getpid()}.pid').touch()\n"
+        "    return True\n"
+    )
+    write_suite(RULES | {"noted": {"python": "checks.py:note"}})
+    status, printed = command("audit", "logs", "--suite=desk.yaml")
+    assert status == 0, printed
+    counts = [row[:3] for row in query("heedbench-store", COUNTS) if row[0] != "noted"]
+    assert counts == [("card-first", 4, 1), ("quiet-calls", 5, 1), ("real-cards", 5, 1)]
+    scorers = [int(file.stem) for file in Path().glob("*.pid")]
+    assert len(scorers) == 2 and not any(map(psutil.pid_exists, scorers))
 
 
 def test_an_audit_in_several_groups_and_the_replay_of_its_failures(desk, monkeypatch):

@@ -16,13 +16,19 @@ from heedbench.upkeep import Inventory, check_store, plan_purge
 from heedbench.warehouse import connect
 from support.labelled import DOUBT, SECRET, judged_run, label_drawn
 from support.results import one, query
+from support.s3 import s3_server
 
 RUDE, FLAGGED = range(20), range(4, 60)
 
 
 @pytest.fixture
-def store(tmp_path):
-    return open_store(tmp_path / "store", create=True)
+def store(request, tmp_path, monkeypatch):
+    if getattr(request, "param", "disk") == "disk":
+        yield open_store(tmp_path / "store", create=True)
+        return
+    with s3_server(tmp_path / "s3") as s3:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", s3.url)
+        yield open_store("s3://evals/labelled", create=True)
 
 
 def exported(store, path, count):
@@ -51,6 +57,7 @@ def compared(store, old, new, **options):
         )
 
 
+@pytest.mark.parametrize("store", ["disk", "s3"], indirect=True)
 def test_a_sheet_corrects_the_score_outlasts_its_judge_and_goes_with_a_purge(store, tmp_path):
     first = judged_run(store, RUDE, FLAGGED)
     rows = exported(store, tmp_path / "out.csv", 200)
