@@ -7,7 +7,7 @@ from functools import cache
 
 from ...endpoints import Address, EndpointLimits
 from .._results import Result
-from ._retrying_client import RetryingClient, Shared
+from ._retrying_client import RetryingClient, SessionParts
 from ._stored_replies import KnownReplies
 
 EXAMPLES_PER_SLOT = 4  # enough under way to keep slots full while some wait to retry
@@ -27,7 +27,7 @@ class EndpointQueue:
 class Clients:
     """A client is opened for its model's first job, and closed after the last."""
 
-    def __init__(self, shared: Shared, reached: frozenset[str]) -> None:
+    def __init__(self, shared: SessionParts, reached: frozenset[str]) -> None:
         self._shared, self._reached = shared, reached
         self._queues: dict[str, EndpointQueue] = {}
         self._open: dict[tuple[str, str], RetryingClient] = {}

@@ -37,7 +37,7 @@ log = logging.getLogger("heedbench")
 
 
 @dataclass
-class Shared:
+class SessionParts:
     """What all of a session's models have in common."""
 
     store: Store
@@ -52,7 +52,9 @@ class Shared:
 class RetryingClient:
     """Asks for the replies of one model in one snapshot."""
 
-    def __init__(self, result: Result, known: KnownReplies, limits: EndpointLimits, shared: Shared) -> None:
+    def __init__(
+        self, result: Result, known: KnownReplies, limits: EndpointLimits, shared: SessionParts
+    ) -> None:
         self.model, self.known, self._limits, self._shared = result.model, known, limits, shared
         self._client = ModelClient(self.model)
         self.batches = Batches(result, self._client, shared.store, shared.writer)

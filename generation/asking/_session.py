@@ -19,7 +19,7 @@ from ._budget import Budget
 from ._clients import Clients
 from ._images import Images
 from ._reply_writer import ReplyWriter
-from ._retrying_client import Shared
+from ._retrying_client import SessionParts
 from ._stored_replies import KnownReplies
 from ._tool_results import ToolResults
 
@@ -59,7 +59,7 @@ class Session:
         reached: frozenset[str] = frozenset(),
     ) -> None:
         self.store = store
-        self._shared = Shared(store, Budget(limits), ReplyWriter(store), Images(store), use_batches)
+        self._shared = SessionParts(store, Budget(limits), ReplyWriter(store), Images(store), use_batches)
         self._clients = Clients(self._shared, reached)
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._run_loop, name="heedbench-requests", daemon=True)
@@ -187,6 +187,7 @@ class Session:
                 outcomes[index] = await work(item, client.ask)
                 while waiting:
                     index, item = waiting.popleft()
+                    await asyncio.sleep(0)  # stored replies need no waiting, so other jobs would get no turn
                     outcomes[index] = await work(item, client.ask)
             finally:
                 queue.room.release()

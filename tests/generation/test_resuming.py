@@ -6,10 +6,11 @@ from datetime import timedelta
 
 import pyarrow as pa
 
-from heedbench.core import Cell, Config, ModelTraits
+from heedbench.core import Cell, Config, ModelTraits, RunOptions
 from heedbench.endpoints import Address, Model
-from heedbench.generation import Request
+from heedbench.generation import Limits, Request
 from heedbench.generation._results import Result
+from heedbench.generation.asking import Session
 from heedbench.store import paths, schemas
 from support.asking import ask
 from support.model_server import error, model_server
@@ -89,6 +90,21 @@ def test_models_share_their_endpoints_limit_and_fill_it(tmp_path):
         config = Config(endpoints=endpoints, models={name: {"endpoint": "lab"} for name in "ab"})
         ask(tmp_path, config, models=["a", "b"], limit=2)
     assert server.most_in_flight == 5
+
+
+def test_a_job_that_never_waits_leaves_room_for_other_work(tmp_path):
+    order = []
+
+    async def as_if_stored(number, ask):
+        if number == 0:
+            asyncio.get_running_loop().call_soon(order.append, "other work")
+        order.append(number)
+
+    with model_server(varied) as server:
+        store, plan = generate(tmp_path, config_for(server), **SMALL)
+    with Session(store, plan.jobs, Limits.of(RunOptions())) as session:
+        session.ask_each(plan.jobs[0].result, lambda: range(1000), as_if_stored)
+    assert len(order) == 1001 and order.index("other work") < 500
 
 
 def test_any_model_name_is_safe(tmp_path):
