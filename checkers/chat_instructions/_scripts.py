@@ -5,6 +5,8 @@ These readings hold only for text that is mainly in such a script, so English th
 
 import re
 
+from icu4py.breakers import WordBreaker
+
 from ...core import well_formed
 
 # Ranges for a character class. Kana and Han are written without spaces.
@@ -31,8 +33,6 @@ def word_pieces(sentence: str) -> list[str]:
     """The pieces between whitespace, with Chinese and Japanese divided further by ICU's dictionary."""
     if not in_other_script(sentence):
         return sentence.split()
-    from icu4py.breakers import WordBreaker  # late, as it is large
-
     return [
         word
         for piece in well_formed(sentence).split()

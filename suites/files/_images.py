@@ -6,6 +6,8 @@ import io
 import re
 from pathlib import Path
 
+from PIL import Image
+
 from ...core import IMAGE_SCHEME, InputError, Json, read_bytes
 
 MAX_IMAGE_BYTES = 20 * 2**20
@@ -61,8 +63,6 @@ def _decoded(url: str) -> bytes:
 
 
 def _checked_name(content: bytes, place: str) -> str:
-    from PIL import Image  # slow to import, and most suites have no images
-
     try:
         with Image.open(io.BytesIO(content), formats=FORMATS) as image:
             image.draft(None, (1, 1))  # a JPEG then decodes at its smallest scale, which is quick

@@ -75,6 +75,6 @@ def test_no_answer_scores_zero_but_keeps_its_parts(checker, expected):
 
 
 def test_importing_loads_no_language_model():
-    heavy = {"nltk", "punkt", "emoji", "syllapy", "icu4py"}
+    heavy = {"nltk", "punkt"}
     code = f"import sys, heedbench.checkers as c; c.find_checker('pif'); print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -91,5 +91,5 @@ def test_absent_data_is_explained(name, tmp_path, monkeypatch):
 
 
 def test_importing_suites_is_light():
-    script = "import sys, heedbench.suites; print(*{'PIL', 'nltk', 'pyarrow', 'prefect'} & set(sys.modules))"
+    script = "import sys, heedbench.suites; print(*{'nltk', 'pyarrow', 'prefect'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""

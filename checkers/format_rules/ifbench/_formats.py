@@ -4,6 +4,8 @@ import re
 from itertools import pairwise
 from string import digits
 
+from emoji import is_emoji
+
 from ..._findings import Finding, either, quoted
 from ...text import punkt_sentences, punkt_tokens
 from .._registry import Text, rule, unless
@@ -16,8 +18,6 @@ _OPENING_BRACKETS = {")": "(", "]": "[", "}": "{"}
 @rule("format:emoji")
 def sentences_end_in_emoji(text: str) -> Finding:
     """An emoji after a full stop opens the next sentence, and counts for the one before."""
-    from emoji import is_emoji  # late, as it reads its tables
-
     rests = [without_marks(sentence).strip() for sentence in punkt_sentences(text)]
     faults = (
         f"sentence {number} does not end with an emoji"

@@ -9,11 +9,10 @@ import zlib
 from functools import cache
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import orjson
 
-from ....core import InputError, cache_folder
+from ....core import InputError, cache_folder, write_whole
 
 _MODEL = "averaged_perceptron_tagger_eng"
 TAGGER_ARCHIVE = f"{_MODEL}.zip"
@@ -33,11 +32,8 @@ def install_tagger(archive: Path) -> None:
     if has_tagger():
         return
     installed = _installed()
-    partial = installed.with_name(f"{uuid4().hex}.partial")
     try:
-        installed.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(archive.read_bytes())
-        partial.replace(installed)
+        write_whole(installed, archive.read_bytes())
     except OSError as error:
         raise InputError(
             f"Could not write {installed}: {error.strerror}. Set HEEDBENCH_CACHE to another folder."

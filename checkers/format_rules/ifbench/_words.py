@@ -5,6 +5,8 @@ from collections import Counter
 from itertools import cycle, islice, pairwise
 from string import ascii_lowercase
 
+import syllapy
+
 from ..._findings import Finding, counted, either, quoted
 from ...text import punkt_sentences, punkt_tokens
 from .._registry import Count, Position, Text, compare, rule, unless
@@ -67,8 +69,6 @@ def no_alliteration(text: str) -> Finding:
 
 @rule("words:odd_even_syllables")
 def syllables_alternate(text: str) -> Finding:
-    import syllapy  # late, as it reads its word list
-
     words = ((word, syllapy.count(word) % 2) for word in bare_words(text.lower()))
     faults = (
         f"{quoted(one)} and {quoted(other)} both have an {'odd' if odd else 'even'} number of syllables"
