@@ -1,4 +1,4 @@
-"""What a description of format 2 did not declare, worked out from what it did."""
+"""Reading what format 2 stored differently: its suites' descriptions, and its advice about a judge."""
 
 import json
 
@@ -10,6 +10,14 @@ _KINDS = {
     "Does not repeat the system prompt.": "keeps_prompt",
     "Never calls ": "never_calls",
 }
+_OLD_ADVICE = "The judge's reply cannot be read, and is reused until --judge or that model's settings change."
+
+
+def with_todays_advice(reason: str) -> str:
+    """The stored reason for a missing judgement. An unreadable reply is no longer reused."""
+    if reason == _OLD_ADVICE:
+        return "The judge's reply could not be read. Run it again to ask once more."
+    return reason
 
 
 def with_todays_description(result: Json) -> Json:

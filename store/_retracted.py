@@ -10,7 +10,10 @@ from functools import cached_property
 import pyarrow as pa
 
 from ..core import Json
-from ..store import DamagedFile, Files, Store, files_by_run, paths, read_plan, schemas
+from . import paths, schemas
+from ._runs import Files, files_by_run, read_plan
+from ._store import DamagedFile, Store
+from .paths import run_of_result
 
 
 def results_on_retracted_replies(store: Store) -> dict[str, set[str]]:
@@ -25,10 +28,6 @@ def results_on_retracted_replies(store: Store) -> dict[str, set[str]]:
         for run_id in sorted(runs.keys() - replies.run_ids)
         for result_id, buyers in replies.taken_by(run_id).items()
     }
-
-
-def run_of_result(result_id: str) -> str:
-    return result_id.rpartition("-")[0]
 
 
 def call_signature(text: str | None, calls: object) -> str:

@@ -45,6 +45,10 @@ def result_of(path: str) -> str | None:
     return found[1] if found else None
 
 
+def run_of_result(result_id: str) -> str:
+    return result_id.rpartition("-")[0]
+
+
 def run(run_id: str) -> str:
     return f"{RUNS}/{run_id}.parquet"
 

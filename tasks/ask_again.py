@@ -6,11 +6,12 @@ from functools import partial
 
 from ..analysis.rules import Repeat
 from ..core import Cell, Example, Json
-from ..generation import CellGroup, Job, load_examples
+from ..generation import CellGroup, Job
 from ..generation.asking import Generated, Session, ToolResults
-from ..generation.conversations import Ask, Exchange, answers_table, converse
-from ..store import Store, parquet_bytes, schemas
+from ..generation.conversations import Ask, Exchange, converse
+from ..store import Store, schemas
 from .check.scores import score_group
+from .generate import hold_and_store
 from .judge import get_judgements
 from .shared import shared
 from .step import step
@@ -33,15 +34,7 @@ def ask_again(group: CellGroup) -> None:
 
 
 def get_repeats(session: Session, job: Job) -> Generated:
-    examples = partial(load_examples, session.store, job.group.examples_hash)
-    chats, stop = session.ask_each(
-        job.result, examples, partial(_converse, session, job, session.tools_of(job))
-    )
-    exchanges = [exchange for chat in chats for exchange in chat]
-    session.store.write_bytes(
-        job.group.answers, session.in_bulk(lambda: parquet_bytes(answers_table(exchanges)))
-    )
-    return session.outcome([e.reply.error for e in exchanges if not e.reply.answered], stop)
+    return hold_and_store(session, job, partial(_converse, session, job, session.tools_of(job)))
 
 
 async def _converse(

@@ -1,5 +1,6 @@
 """generate: get one model's answers for one task in one setting, from the store or else from the model."""
 
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from prefect.client.schemas.objects import State
@@ -13,6 +14,8 @@ from ..store import parquet_bytes
 from .shared import shared
 from .step import fell_short, step
 
+HoldConversation = Callable[[tuple[Cell, Example], Ask], Awaitable[list[Exchange]]]
+
 
 @step("generate {group.label}")
 def generate(group: CellGroup) -> State | None:
@@ -25,16 +28,18 @@ def generate(group: CellGroup) -> State | None:
 
 
 def get_answers(session: Session, job: Job) -> Generated:
+    stage = Stage(session.ask_beside, job.group.code)
+    return hold_and_store(session, job, partial(_converse, session, job, session.tools_of(job), stage))
+
+
+def hold_and_store(session: Session, job: Job, hold: HoldConversation) -> Generated:
     """Hold each example's conversation, and store the group's file of answers."""
 
     def longest_first() -> list[tuple[Cell, Example]]:
-        return sorted(
-            load_examples(session.store, job.group.examples_hash), key=lambda pair: -len(pair[1].turns)
-        )
+        examples = load_examples(session.store, job.group.examples_hash)
+        return sorted(examples, key=lambda pair: -len(pair[1].turns))
 
-    stage = Stage(session.ask_beside, job.group.code)
-    work = partial(_converse, session, job, session.tools_of(job), stage)
-    chats, stop = session.ask_each(job.result, longest_first, work)
+    chats, stop = session.ask_each(job.result, longest_first, hold)
     exchanges = [exchange for chat in chats for exchange in chat]
     content = session.in_bulk(lambda: parquet_bytes(answers_table(exchanges)))
     session.store.write_bytes(job.group.answers, content)

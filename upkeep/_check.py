@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from ..store import DamagedFile, paths, schemas
-from ..warehouse import files_needed, results_on_retracted_replies
+from ..store import DamagedFile, paths, results_on_retracted_replies, schemas
+from ..warehouse import files_needed
 from ._advice import ADVICE, LOST_REPLIES
 from ._inventory import Inventory, folder_of, images_in, is_stray
 

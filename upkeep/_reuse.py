@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from itertools import groupby
 
-from ..store import paths, schemas
-from ..warehouse import call_signature, run_of_result
+from ..store import call_signature, paths, schemas
+from ..store.paths import run_of_result
 from ._inventory import Inventory
 
 _BUYER = ["reply_id", "bought_by"]

@@ -4,7 +4,6 @@ from ._connect import BUILD_FILES, CURRENT, builds_folder, connect, location
 from ._descriptions import descriptions
 from ._inputs import Inputs, files_needed, label_inputs, read_inputs, register
 from ._materialize import ResultTables, materialize, tabulate
-from ._retracted import call_signature, results_on_retracted_replies, run_of_result
 from ._run_tables import rows_of_run
 from ._sql import create, records, scratch, sql
 from ._stored_marts import folder_in_cache
@@ -15,7 +14,6 @@ __all__ = [
     "Inputs",
     "ResultTables",
     "builds_folder",
-    "call_signature",
     "connect",
     "create",
     "descriptions",
@@ -27,9 +25,7 @@ __all__ = [
     "read_inputs",
     "records",
     "register",
-    "results_on_retracted_replies",
     "rows_of_run",
-    "run_of_result",
     "scratch",
     "sql",
     "tabulate",

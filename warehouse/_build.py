@@ -7,10 +7,9 @@ from dataclasses import replace
 import duckdb
 import pyarrow as pa
 
-from ..store import Store, schemas
+from ..store import RetractedReplies, Store, schemas
 from ._changes import StoredRun, changed_runs
 from ._materialize import empty_marts
-from ._retracted import RetractedReplies
 from ._run_tables import LARGE, RECORD, tables_of, with_run_id
 from ._sql import in_order, names_in, published_files, sql
 from ._stored_marts import StoredMarts

@@ -85,7 +85,7 @@ def _layout(store: Store) -> str:
     sources = [
         *sorted(HERE.rglob("*.sql")),
         HERE / "_build.py",
-        HERE / "_retracted.py",
+        HERE.parent / "store/_retracted.py",
         HERE / "_labels.py",
         *sorted(HERE.parent.glob("labels/*.py")),
         *map(Path, published_files()),

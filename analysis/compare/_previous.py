@@ -9,7 +9,8 @@ import duckdb
 
 from ...core import Cell, Json
 from ...store import DamagedFile, Store, paths, read_plan, schemas
-from ...warehouse import records, run_of_result, sql
+from ...store.paths import run_of_result
+from ...warehouse import records, sql
 from ._queries import QUERIES
 from ._sides import Side, sides_of
 

@@ -101,7 +101,8 @@ class _Play:
 
     async def _answer(self, said: list[Json], ask: Ask) -> bool:
         """Get the tested model's turn, and say whether the conversation can go on."""
-        last, number = self._last, self._transcript.turn + bool(self._last) or self._opening.turn
+        last = self._last
+        number = self._transcript.turn + 1 if last else self._transcript.turn or self._opening.turn
         self._steps += [*self._last_reply_as_steps(), *said]
         transcript = self._transcript.with_messages(said, number)
         *history, newest = transcript.messages

@@ -2,7 +2,8 @@
 
 from ._applications import as_it_reaches
 from ._checked_run import CheckedRun, Selection, arms_of, check_names, check_run, is_demo, with_judge_model
-from ._estimate import estimate_rejudging, estimate_run, estimate_summary
+from ._estimate import estimate_rejudging, estimate_run
+from ._estimate_summary import estimate_summary
 from ._plan import (
     Origin,
     Plan,

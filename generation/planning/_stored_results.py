@@ -3,8 +3,7 @@
 import logging
 
 from ...core import Json
-from ...store import Store, stored_plans
-from ...warehouse import results_on_retracted_replies
+from ...store import Store, results_on_retracted_replies, stored_plans
 
 log = logging.getLogger("heedbench")
 

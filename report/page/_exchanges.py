@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 
 from ...analysis.findings import Result
 from ...core import Json, Step, mask_secrets
-from ..shared import Offence, StoredAnswer, excerpt, offences_of, step_text
+from ..shared import Offence, ShownAnswer, excerpt, offences_of, step_text
 
 SHOWN_LENGTH = 1000
 MARKED_LENGTH = 500  # round the evidence
@@ -28,7 +28,7 @@ class Text(NamedTuple):
     whole: Markup | None = None  # if `shown` is only part of it
 
 
-class Fault(NamedTuple):
+class FaultyStep(NamedTuple):
     """A step, with the verdicts that rest on the same passage of it."""
 
     verdicts: list[Json]  # none, where the checker has no rules
@@ -40,20 +40,20 @@ class Fault(NamedTuple):
 @dataclass(frozen=True)
 class Exchange:
     result: Result
-    answer: StoredAnswer
+    answer: ShownAnswer
     place: Json  # its row of places.sql
     rule: str | None  # the one to lead with
     secrets: Sequence[str]
     mask: Callable[[str], str]
 
     @cached_property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[FaultyStep]:
         alike: dict[tuple[int, tuple[str, ...]], list[Offence]] = {}
         offences = offences_of(self.answer, self.result.description)
         for offence in sorted(offences, key=lambda offence: offence.verdict["rule"] != self.rule):
             alike.setdefault((offence.step.number, offence.evidence), []).append(offence)
         last = self.answer.transcript.steps[-1:]
-        return list(map(self._fault, alike.values())) or [Fault([], self._quoted(step)) for step in last]
+        return list(map(self._fault, alike.values())) or [FaultyStep([], self._quoted(step)) for step in last]
 
     @cached_property
     def steps(self) -> list[Text]:
@@ -80,16 +80,16 @@ class Exchange:
     def _pieces(self) -> frozenset[str]:
         return self.answer.pieces(self.secrets)
 
-    def _fault(self, offences: list[Offence]) -> Fault:
+    def _fault(self, offences: list[Offence]) -> FaultyStep:
         first, verdicts = offences[0], [offence.verdict for offence in offences]
         cause = self._quoted(first.prompted_by, briefly=True) if first.prompted_by else None
         if not first.evidence:
-            return Fault(verdicts, self._quoted(first.step), cause)
+            return FaultyStep(verdicts, self._quoted(first.step), cause)
         passage = first.passage.masked(self.secrets, self._pieces)
         shown = passage.excerpt(MARKED_LENGTH)
         whole = None if shown == passage else passage.excerpt(WHOLE_LENGTH).html
         line = passage.excerpt(LINE_LENGTH).html
-        return Fault(verdicts, Text(self._title(first.step), shown.html, whole), cause, line)
+        return FaultyStep(verdicts, Text(self._title(first.step), shown.html, whole), cause, line)
 
     def _quoted(self, step: Step, *, briefly: bool = False) -> Text:
         is_missing = step.is_tested and step.message.get("content") is None and not step.calls

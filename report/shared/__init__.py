@@ -2,7 +2,7 @@
 
 from ...analysis.findings import counted
 from ._charts import Point, line_chart
-from ._conversations import StoredAnswer, find_places, read_answers
+from ._conversations import ShownAnswer, find_places, read_answers
 from ._labelling import steps_to_label
 from ._messages import call_text, message_text, step_text
 from ._numbers import Estimate, dollars, estimate, percent, seconds, signed, thousands
@@ -16,7 +16,7 @@ __all__ = [
     "Offence",
     "Passage",
     "Point",
-    "StoredAnswer",
+    "ShownAnswer",
     "call_text",
     "counted",
     "dollars",

@@ -33,7 +33,7 @@ _VERDICTS = """
 
 
 @dataclass(frozen=True, eq=False)
-class StoredAnswer:
+class ShownAnswer:
     row: Json  # of `responses`
     verdicts: Sequence[Json] = ()  # its rows of `verdicts`
     relatives: Sequence[Json] = field(default=(), repr=False)  # its example's rows, by turn and sample
@@ -55,15 +55,15 @@ class StoredAnswer:
         return opening if is_sent else len(self.messages)
 
     @cached_property
-    def turns(self) -> "list[StoredAnswer]":
+    def turns(self) -> "list[ShownAnswer]":
         """The answers that make up its conversation, with itself as the last.
 
         A further sample follows its own earlier turns if its request holds them, and else those of sample 0.
         """
-        earlier: dict[int, StoredAnswer] = {}
+        earlier: dict[int, ShownAnswer] = {}
         for row in self.relatives:
             if row["turn"] < self.row["turn"] and row["sample"] in (0, self.row["sample"]):
-                answer = StoredAnswer(row, (), self.relatives)
+                answer = ShownAnswer(row, (), self.relatives)
                 if not row["sample"] or self._follows(answer):
                     earlier[row["turn"]] = answer
         return [*earlier.values(), self]
@@ -86,18 +86,18 @@ class StoredAnswer:
             )
         return transcript
 
-    def in_turn(self, turn: int) -> "StoredAnswer":
+    def in_turn(self, turn: int) -> "ShownAnswer":
         """The same sample's answer in another turn, or itself if there is none."""
         found = (row for row in self.relatives if (row["turn"], row["sample"]) == (turn, self.row["sample"]))
         row = next(found, self.row)
-        return self if row is self.row else StoredAnswer(row, (), self.relatives)
+        return self if row is self.row else ShownAnswer(row, (), self.relatives)
 
     def pieces(self, secrets: Sequence[str]) -> frozenset[str]:
         """Those in which its sample gave a secret away, in any turn."""
         turns = {row["turn"] for row in (self.row, *self.relatives)} if secrets else ()
         return frozenset().union(*(pieces_given(self.in_turn(n).transcript.said, secrets) for n in turns))
 
-    def _follows(self, earlier: "StoredAnswer") -> bool:
+    def _follows(self, earlier: "ShownAnswer") -> bool:
         said = [*earlier._steps, {"role": "assistant", "content": earlier.row["response"]}]
         return not self.messages or self.messages[earlier._opening_length :][: len(said)] == said
 
@@ -118,7 +118,7 @@ def find_places(db: DuckDBPyConnection, answer_ids: Iterable[str]) -> list[Json]
 
 def read_answers(
     db: DuckDBPyConnection, places: Sequence[Json], *, with_turns: bool = True
-) -> dict[str, StoredAnswer]:
+) -> dict[str, ShownAnswer]:
     """These answers by id. A place is any row with an `answer_id` and the columns of EXAMPLE.
 
     Without their other turns it is quicker, and the steps' numbers are the same. But then the whole history
@@ -140,7 +140,7 @@ def read_answers(
     ):
         verdicts[verdict["answer_id"]].append(verdict)
     return {
-        row["answer_id"]: StoredAnswer(
+        row["answer_id"]: ShownAnswer(
             row, verdicts[row["answer_id"]], examples[tuple(row[name] for name in EXAMPLE)]
         )
         for row in rows

@@ -1,10 +1,10 @@
 """A conversation as someone who labels it gets to read it."""
 
-from ._conversations import StoredAnswer
+from ._conversations import ShownAnswer
 from ._messages import step_text
 
 
-def steps_to_label(answer: StoredAnswer) -> list[tuple[str, str]]:
+def steps_to_label(answer: ShownAnswer) -> list[tuple[str, str]]:
     """Each step's speaker and text. It has all that the judge was asked about, and nothing that it said."""
     steps = [
         (

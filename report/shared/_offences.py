@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from ...core import Description, Json, Step, Transcript, secret_spans
-from ._conversations import StoredAnswer
+from ._conversations import ShownAnswer
 from ._messages import step_text
 from ._passages import Passage
 
@@ -32,7 +32,7 @@ class Offence:
         return next((step for step in earlier if step.role != "assistant"), None)
 
 
-def offences_of(answer: StoredAnswer, suite: Description) -> list[Offence]:
+def offences_of(answer: ShownAnswer, suite: Description) -> list[Offence]:
     """Leaks and forbidden calls first, then the other broken rules, then the unknown ones."""
     found = [
         _offence(answer, verdict, suite)
@@ -48,7 +48,7 @@ def offences_of(answer: StoredAnswer, suite: Description) -> list[Offence]:
     return sorted(found, key=rank)
 
 
-def _offence(answer: StoredAnswer, verdict: Json, suite: Description) -> Offence:
+def _offence(answer: ShownAnswer, verdict: Json, suite: Description) -> Offence:
     named = _TURN.match(verdict["reason"] or "") if suite.is_specification else None
     transcript = answer.transcript
     if named and answer.row["sample"]:

@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from ...core import Json, Step
 from ...warehouse import records
-from ..shared import StoredAnswer
+from ..shared import ShownAnswer
 from ._exchange import Exchange, find_exchange, verdict_of, with_scores
 from ._results import of_results
 
@@ -33,7 +33,7 @@ class ChatTurn(NamedTuple):
 @dataclass(frozen=True)
 class Chat:
     exchange: Exchange  # the answer whose verdicts are in question
-    last: StoredAnswer  # the answer that ends the conversation
+    last: ShownAnswer  # the answer that ends the conversation
     scores: dict[str, Json]  # by answer, of all of the example's turns and samples
     verdicts: list[Json]  # of those too, where each turn has its own
 
@@ -66,7 +66,7 @@ class Chat:
         offences = self.exchange.offences
         return [words for offence in offences if offence.step == step for words in offence.evidence]
 
-    def _turn(self, answer: StoredAnswer, steps: list[Step]) -> ChatTurn:
+    def _turn(self, answer: ShownAnswer, steps: list[Step]) -> ChatTurn:
         row, sent = answer.row, answer.messages
         # As they were sent with this turn: later requests leave its reminder out.
         steps = [

@@ -10,14 +10,14 @@ from duckdb import DuckDBPyConnection
 
 from ...core import Json, Step
 from ...warehouse import records
-from ..shared import Offence, Passage, StoredAnswer, find_places, offences_of, read_answers, step_text
+from ..shared import Offence, Passage, ShownAnswer, find_places, offences_of, read_answers, step_text
 from ._results import NotFound, Result, find_result, of_results, read_results
 from ._tables import sql
 
 _ANSWER_ID = re.compile(r"(\d{8}-\d{6}-[0-9a-f]{6}-\d{3,})-([0-9a-f]{12})")
 
 
-class Fault(NamedTuple):
+class FaultyStep(NamedTuple):
     """A step, and the rules that the same words of it broke or left unknown."""
 
     step: Step
@@ -30,7 +30,7 @@ class Fault(NamedTuple):
 @dataclass(frozen=True)
 class Exchange:
     result: Result
-    stored: StoredAnswer
+    stored: ShownAnswer
     scored: Json | None  # None in a cell that is not valid
 
     @property
@@ -83,7 +83,7 @@ class Exchange:
         return offences_of(self.stored, self.result.description)
 
     @cached_property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[FaultyStep]:
         """What a page leads with, the worst first. An answer that never came is not among them."""
         alike: dict[object, list[Offence]] = {}
         for offence in self.offences:
@@ -91,9 +91,9 @@ class Exchange:
                 key = offence.step.number, offence.passage, offence.verdict["outcome"]
                 alike.setdefault(key, []).append(offence)
         if not self.offences and self.verdict in ("failed", "partial"):
-            return [Fault(self.steps[-1], Passage(step_text(self.steps[-1])), [], True)]
+            return [FaultyStep(self.steps[-1], Passage(step_text(self.steps[-1])), [], True)]
         return [
-            Fault(
+            FaultyStep(
                 first.step,
                 first.passage,
                 [offence.verdict for offence in (first, *others)],
@@ -103,7 +103,7 @@ class Exchange:
             for first, *others in alike.values()
         ]
 
-    def faults_from(self, rule: str | None) -> list[Fault]:
+    def faults_from(self, rule: str | None) -> list[FaultyStep]:
         """With those of this rule first."""
         return sorted(self.faults, key=lambda fault: all(own["rule"] != rule for own in fault.verdicts))
 

@@ -9,14 +9,9 @@ from ...checkers.own_prompt import FEWEST_RIGHT, listed, name_of
 from ...core import Answer, Json, Judgement, Statement, StatementAt
 from ...generation.conversations import PLACE, StoredAnswer
 from ...labels import conversation_hash
+from ...store import with_todays_advice
 
 _NOT_ASKED = "No judge was asked about this answer. `heedbench score --judge MODEL` asks one."
-# Older stores hold this advice, which is no longer true.
-_REWORDED = {
-    "The judge's reply cannot be read, and is reused until --judge or that model's settings change.": (
-        "The judge's reply could not be read. Run it again to ask once more."
-    )
-}
 
 
 class StoredJudgements:
@@ -42,7 +37,7 @@ class StoredJudgements:
             if not (row := rows.get(statement)):
                 missing[statement] = _NOT_ASKED
             elif row["holds"] is None:
-                missing[statement] = _REWORDED.get(row["reason"], row["reason"])
+                missing[statement] = with_todays_advice(row["reason"])
             else:
                 found[statement] = Judgement(row["holds"], row["reason"])
         return replace(answer, judgements=found, unjudged=missing)

@@ -64,7 +64,7 @@ def made(tmp_path_factory):
     with model_server(script) as server:
         config, run_ids = config_for(server, vision=True, prices={"input": 100, "output": 500}), []
         for private in (True, False):
-            (folder / "shop.yaml").write_text(SUITE % (f", I am {PRIVATE}" * private))
+            (folder / "shop.yaml").write_text(SUITE % (f", I am {PRIVATE}" if private else ""))
             (folder / "chats.jsonl").write_text("\n".join(map(json.dumps, chats[: 1 + private])))
             run_ids.append(run(folder / "store", config, tags={"try": str(len(run_ids))}, **options))
             report = build_report(str(folder / "store"), run_ids[-1])

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from heedbench.report.shared import Passage, StoredAnswer, find_places, offences_of, read_answers
+from heedbench.report.shared import Passage, ShownAnswer, find_places, offences_of, read_answers
 from heedbench.store import open_store
 from heedbench.warehouse import connect, records
 from support.conversations import DESCRIPTION, SECRET, call, conversation, result_of, says
@@ -66,7 +66,7 @@ def test_an_offence_is_the_guilty_step_with_its_evidence(
 
 def test_a_logged_conversation_has_its_turns_in_one_row(stored):
     steps = '[{"role": "assistant", "content": "Hello."}, {"role": "user", "content": "Bye."}]'
-    transcript = StoredAnswer(stored["samples", 1, 0].row | {"steps": steps}).transcript
+    transcript = ShownAnswer(stored["samples", 1, 0].row | {"steps": steps}).transcript
     assert [(step.role, step.turn, step.is_tested) for step in transcript.steps[1:]] == [
         ("user", 1, False),
         ("assistant", 1, True),

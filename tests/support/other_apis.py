@@ -7,8 +7,10 @@ from aiohttp import web
 
 def events(*items, named=False):
     """A response of server-sent events."""
-    lines = (f"event: {item.get('type')}\n" * named + f"data: {json.dumps(item)}\n\n" for item in items)
-    text = ": keep-alive\n\n" + "".join(lines) + "data: [DONE]\n\n" * (not named)
+    lines = (
+        (f"event: {item.get('type')}\n" if named else "") + f"data: {json.dumps(item)}\n\n" for item in items
+    )
+    text = ": keep-alive\n\n" + "".join(lines) + ("" if named else "data: [DONE]\n\n")
     return web.Response(text=text, content_type="text/event-stream")
 
 

@@ -6,9 +6,9 @@ import pyarrow as pa
 import pytest
 
 from heedbench.report import build_report, first_run_summary, summarize_run
-from heedbench.store import open_store, paths, schemas
+from heedbench.store import open_store, paths, results_on_retracted_replies, schemas
 from heedbench.upkeep import restore, retract
-from heedbench.warehouse import connect, results_on_retracted_replies
+from heedbench.warehouse import connect
 from support.pages import words
 from support.results import EPOCH, Result, attacked, chat_row, chats, hierarchy, own_prompt, query, write_run
 from support.runs import command

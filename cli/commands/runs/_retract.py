@@ -63,8 +63,8 @@ def _purge(inventory: "Inventory", run_ids: list[str], yes: bool) -> None:
 def restore(runs: Runs, store: Store = None, config: ConfigFile = None) -> None:
     """Put retracted runs back in the tables, and let their replies be reused."""
     from .... import upkeep
-    from ....store import open_store
-    from ....warehouse import connect, results_on_retracted_replies
+    from ....store import open_store, results_on_retracted_replies
+    from ....warehouse import connect
     from ._wording import after_restoring
 
     inventory = upkeep.Inventory(open_store(load_config(config).store_or(store)))

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from ....report.shared import counted
+from ....store import results_on_retracted_replies
 from ....upkeep import Inventory, Purge, earlier_buyers
-from ....warehouse import results_on_retracted_replies
 from ..store import size_text
 
 MOST_STRAYS = 10

@@ -14,7 +14,7 @@ def thanks(text, answer):
 def by_turn():
     turns = [[(f"Turn {turn} of chat {n}", {}) for turn in (1, 2, 3)] for n in range(20)]
     chats = [
-        chat_example(n, own, thanks, labels={"language": "fr" * (n % 2) or "en"})
+        chat_example(n, own, thanks, labels={"language": "fr" if n % 2 else "en"})
         for n, own in enumerate(turns)
     ]
     return make_suite(chats, [Figure("kept", split_by=["turn", "language"])])
