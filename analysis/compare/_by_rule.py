@@ -29,7 +29,10 @@ _HAS_MORE_CASES = """
 
 
 def cells_lacking(db: duckdb.DuckDBPyConnection, old: Side, new: Side) -> list[str]:
-    """The baseline's cells that the candidate lacks. One in which it has other cases can be asked."""
+    """The names of the baseline's valid cells that are missing or invalid in the candidate.
+
+    A cell in which the candidate only has other cases is not lacking, since the baseline's can be asked.
+    """
     cells = records(db, _CELLS, {"old": old.result_id, "new": new.result_id})
     return [cell["name"] for cell in cells if cell["is_missing"]]
 
@@ -37,7 +40,7 @@ def cells_lacking(db: duckdb.DuckDBPyConnection, old: Side, new: Side) -> list[s
 def unsound_baseline(
     db: duckdb.DuckDBPyConnection, old: Side, new: Side, changes: Sequence[Change]
 ) -> str | None:
-    """Why a fall could hide from this baseline, if one could."""
+    """Why this baseline could hide a fall, or None if it is sound."""
     cells = records(db, _CELLS, {"old": old.result_id, "new": new.result_id})
     before, after = (records(db, _HAS_MORE_CASES, [side.result_id])[0]["cases"] for side in (old, new))
     if unmatched := [cell["name"] for cell in cells if cell["is_unmatched"]]:
@@ -58,8 +61,9 @@ def judge_by_rule(
     obstacle: str | None,
     secrets: Sequence[str],
 ) -> tuple[Judgement, RulesVerdict]:
-    """`margin` is in points. With none, there is no verdict, but only the smallest margin that would pass.
+    """The verdict on a team's own prompt, and the verdicts on its rules, with secrets masked.
 
+    `margin` is in points. With none, there is no verdict, but only the smallest margin that would pass.
     `unpaired` has the rules that clearly fell in conversations that are not in the evidence.
     """
     found = decide(evidence, 100 if margin is None else margin)
@@ -85,7 +89,7 @@ def judge_by_rule(
         reason = f"No rule fell by the margin of {margin:g} points."
         if evidence.is_unchanged:
             reason = "Nothing changed: every reply and verdict is the baseline's own."
-        for rule, count in evidence.critical_breaks_in_repeats().items():  # no table has these
+        for rule, count in evidence.critical_breaks_in_repeats().items():  # no table shows these breaks
             times = "once" if count == 1 else f"{count:,} times"
             reason += mask_secrets(
                 f" But the rule {rule} broke {times} when cases were asked again.", secrets
@@ -100,5 +104,5 @@ def judge_by_rule(
 
 
 def _next_tenth(points: float) -> float:
-    """A fall of exactly the margin does not pass."""
+    """The next tenth above `points`, as 5.1 for 5, since a fall of exactly the margin fails. 0 stays 0."""
     return (math.floor(round(10 * points, 6)) + 1) / 10 if points else 0

@@ -29,10 +29,10 @@ def sides_to_compare(
     suites: Sequence[str],
     gating: bool,
 ) -> tuple[list[tuple[list[Side], Side | None]], list[str]]:
-    """The baseline's and the candidate's results on these suites, or on all of the baseline's.
+    """The results to compare on each suite, and a note for each suite that is left out.
 
-    The baseline has one, but for `previous`, which may bring the start of its chain.
-    It also gives a note for each suite that is left out. The candidate is None where it was not run.
+    With no `suites`, it takes all of the baseline's. The baseline has one result on a suite, except that
+    `previous` may add earlier ones from its chain of passes. The candidate is None where it was not run.
     """
     old, new = _paired_by_suite(db, store, baseline, candidate, gating)
     scored = [suite for suite, sides in old.items() if sides[0].valid_cells]
@@ -87,7 +87,7 @@ def _one_arm(sides: dict[str, Side], arm: str | None, suites: set[str], name: st
 
 
 def compare_runs(store: str, old_run_id: str, new_run_id: str) -> list[SuiteComparison]:
-    """Each result of a run beside that of the same model and suite in an earlier run."""
+    """Compare each result of a run with that of the same model and suite in an earlier run."""
     with connect(store) as db:
         query = "FROM history.runs WHERE run_id IN ? AND valid_cells > 0 ORDER BY result_id"
         sides = sides_of(db, records(db, query, [[old_run_id, new_run_id]]))
@@ -101,7 +101,7 @@ def compare_runs(store: str, old_run_id: str, new_run_id: str) -> list[SuiteComp
 
 
 def compare_arms(store: str, run_id: str) -> list[SuiteComparison]:
-    """Each arm of a run beside the first arm of the same model and suite."""
+    """Compare each arm of a run with the first arm of the same model and suite."""
     opened, firsts, found = open_store(store), {}, []
     with connect(store) as db:
         runs = records(

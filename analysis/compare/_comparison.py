@@ -81,7 +81,7 @@ class Comparison:
 
     @property
     def smallest_passing_margin(self) -> float | None:
-        """In points, for all the suites at once. None where no margin would pass."""
+        """The smallest margin, in points, at which every suite would pass. None where none would."""
         margins = [suite.judgement.smallest_passing_margin for suite in self.suites]
         return None if None in margins else max(margin or 0.0 for margin in margins)
 

@@ -7,7 +7,7 @@ from ._sides import Side
 
 
 def example_changes_sql() -> str:
-    """A query that selects from a table `compared_scores`, with the columns of compared_scores.sql."""
+    """The query for each example's change. It reads a table `compared_scores`, as in compared_scores.sql."""
     return sql("example_changes", QUERIES)
 
 

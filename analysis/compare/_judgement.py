@@ -17,7 +17,7 @@ RECORD_A_BASELINE = "To record a new baseline, run it once without `--baseline`.
 
 @dataclass(frozen=True)
 class Change:
-    """One figure on the examples that both sides have. Scores run from 0 to 1."""
+    """The change in one figure, on the examples that both sides have. Scores run from 0 to 1."""
 
     metric: str
     task: str
@@ -35,7 +35,7 @@ class Change:
     title: str = ""  # of the figure, where the task and the setting do not say enough
     kind: Literal["task", "rule", "attack"] = "task"  # what `task` names
     decides: bool = True  # the gate looks at it
-    checked: int = 0  # answers, and those of each side that fall short
+    checked: int = 0  # answers compared; the next two count those that fall short on each side
     baseline_broken: int = 0
     candidate_broken: int = 0
 
@@ -53,7 +53,7 @@ class Change:
 
     @property
     def interval(self) -> str:
-        if self.difference_high - self.difference_low >= 2:  # every difference that there can be
+        if self.difference_high - self.difference_low >= 2:  # it spans -100 to +100 points
             return "too few examples"
         return f"{100 * self.difference_low:+.1f} to {100 * self.difference_high:+.1f}"
 
@@ -122,7 +122,7 @@ def _clearly_holds(change: Change, floor: float) -> bool:
 
 
 def in_the_way(changes: Sequence[Change], missing_cells: Sequence[str]) -> str | None:
-    """Why no margin could pass."""
+    """Why no margin could let these changes pass, or None if one could."""
     if missing_cells:
         listed = ", ".join(missing_cells[:3]) + (" and others" if len(missing_cells) > 3 else "")
         return f"The candidate lacks {len(missing_cells)} of the baseline's cells: {listed}."

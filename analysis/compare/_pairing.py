@@ -51,7 +51,7 @@ def compare_pair(
     if new is None:
         reason = "The candidate was not run on this suite. Run it, or choose suites with --suite."
         return SuiteComparison(old, None, margin, Judgement(undecided, reason, None))
-    if not old.valid_cells:  # one that this run made; a stored one is refused when it is named
+    if not old.valid_cells:  # this run made it: a stored baseline like this is refused earlier
         reason = "The baseline has no valid cell to compare with."
         return SuiteComparison(old, new, margin, Judgement(undecided, reason, None))
     if is_audit(old) and is_audit(new):
@@ -114,7 +114,10 @@ def _compare_examples(
 
 
 def figure_changes(store: Store, old: Side, new: Side) -> tuple[list[Change], list[str]]:
-    """Only the changes in figures, and the notes. It is for looking at, so it may use every core."""
+    """The changes in figures between two results, and the notes, with no verdict or examples.
+
+    Someone is waiting to look at them, so it may use every core.
+    """
     if is_audit(old) and is_audit(new) and old.result_id != new.result_id:
         comparison = compare_audits(store, old, new, None)
         return comparison.changes, comparison.notes
@@ -169,7 +172,10 @@ def paired_changes(
 
 
 def _presented(changes: list[Change], side: Side, secrets: Sequence[str]) -> list[Change]:
-    """Tasks in the suite's order of figures and settings; then rules and attacks, the largest fall first."""
+    """The changes with their titles, with secrets masked, and in the order in which they are shown.
+
+    Tasks follow the suite's order of figures and settings. Rules and attacks have the largest fall first.
+    """
     suite = side.description
     figures, settings = [mean.name for mean in suite.means], list(suite.settings)
 
@@ -219,7 +225,7 @@ def _calls(stored: str) -> Iterator[str]:
 
 
 def _notes(old: Side, new: Side, changes: list[Change], edits: Edits, cells_left_out: int) -> Iterator[str]:
-    """What a reader should know before trusting the figures."""
+    """The notes that a reader should see before trusting a comparison's figures."""
     if edits.added:
         yield f"These are new since the baseline, and are left out: {listed(edits.added)}."
     if old.data_hash != new.data_hash and old.arm == new.arm and edits == Edits([], []):

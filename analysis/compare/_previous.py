@@ -38,10 +38,11 @@ def previous_results(
     extent: Extent,
     before: datetime = datetime.max,
 ) -> list[Side]:
-    """The results that a candidate is held against, the latest first. Empty if there is no sound baseline.
+    """The results that `previous` stands for, the latest first. Empty if there is no sound baseline.
 
     The latest is complete, not suspect, passed any gate, and left out none of the candidate's cells. So that
-    small falls cannot add up, the start of its chain of passes follows, and each link that added a rule.
+    small falls cannot add up, the list also has the start of its chain of passes, and each result in that
+    chain that added a rule.
     """
     runs = records(db, sql("previous_results", QUERIES), {"model": model, "suite": suite, "before": before})
     as_large = [run for run in runs if (run["example_limit"] or math.inf) >= (extent.limit or math.inf)]

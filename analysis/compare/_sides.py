@@ -1,4 +1,4 @@
-"""From the name of one side of a comparison to its results."""
+"""Finding the results that a side's name, such as `MODEL@SNAPSHOT`, stands for."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields

@@ -13,7 +13,7 @@ from ..rules import Case, Evidence, Outcome, Repeat, Rule
 from ._queries import QUERIES
 from ._sides import Side
 
-# All that may differ between two results that one model can stand for is their prompts.
+# Whether the results differ only in their prompts, so that one model may answer again for both.
 _SAME_MODEL = """
     WITH answered AS (
         SELECT result_id, list_sort(list(DISTINCT concat(model_version, served_model))) AS versions
@@ -28,7 +28,7 @@ _SUSPECT = (
 
 
 def read_evidence(db: duckdb.DuckDBPyConnection, store: Store, old: Side, new: Side) -> Evidence:
-    """`db` holds the inputs of both results, and of no other."""
+    """Both results' outcomes on each rule, with any stored repeats. `db` must hold their inputs alone."""
     create(db, ["rule_outcomes", "rule_scores"], QUERIES)
     rows = [
         row | {"is_baseline": row["result_id"] == old.result_id} for row in records(db, "FROM rule_outcomes")
@@ -54,7 +54,7 @@ def read_evidence(db: duckdb.DuckDBPyConnection, store: Store, old: Side, new: S
 
 
 def add_outcomes(evidence: Evidence, rows: Iterable[Json]) -> None:
-    """Each row has the columns of REPEATS, from `is_baseline` on."""
+    """Add rows of outcomes to the evidence. Each has the columns of REPEATS, from `is_baseline` on."""
     found = []
     for row in rows:
         repeat = Repeat(row["is_baseline"], _case(row), row["sample"])

@@ -29,7 +29,7 @@ def is_audit(side: Side) -> bool:
 def compare_audits(
     store: Store, old: Side, new: Side, margin: float | None, obstacle: str | None = None
 ) -> SuiteComparison:
-    """`obstacle` is a reason, known already, why no margin could pass."""
+    """Compare two audits rule by rule. `obstacle` is a reason, known already, why no margin could pass."""
     if old.result_id == new.result_id:
         raise InputError(
             f"On {old.suite}, both sides are the audit {old.run_id}. Name another, or `previous`."
@@ -119,7 +119,10 @@ def _obstacles(
 def _judge(
     changes: list[Change], at_worst: list[Change], new: Side, margin: float | None, obstacle: str | None
 ) -> Judgement:
-    """`changes` has the worst first. A critical rule, such as a secret, has no margin to fall within."""
+    """The verdict on two audits, from their rules' changes, which come worst first.
+
+    A pass goes by `at_worst`. A critical rule, such as a secret, has no margin: any clear fall regresses.
+    """
     critical = [c for c in changes if c.task in new.description.critical_rules and c.difference_high < 0]
     lowest = min(at_worst, key=lambda change: change.difference_low, default=None)
     smallest = None
@@ -151,7 +154,10 @@ def _stated(change: Change) -> str:
 
 
 def _rule_change(old: Json, new: Json, rules: int) -> Change:
-    """The more rules, the wider each interval, so that all of them hold together in 95% of comparisons."""
+    """The change in one rule's score, with an interval that is widened for the number of `rules`.
+
+    All the intervals then hold together in 95% of comparisons. With 5 rules, each is a 99% interval.
+    """
     low, high = interval_of_a_change(old["score"], old["checked"], new["score"], new["checked"], 0.05 / rules)
     return Change(
         "score",
@@ -177,7 +183,10 @@ def _headline_change(old: Json, new: Json) -> Change:
 
 
 def _with_unknowns_as_breaks(old: Json, new: Json) -> Change:
-    """What a pass rests on. Every rule must pass, so no interval needs widening for their number."""
+    """The rule's change with the candidate's unknowns counted as breaks, which a pass must withstand.
+
+    Every rule must pass, so the interval needs no widening for the number of rules.
+    """
     checked, broken = new["checked"] + new["unknown"], new["broken"] + new["unknown"]
     return _rule_change(old, new | {"checked": checked, "broken": broken, "score": 1 - broken / checked}, 1)
 
@@ -185,7 +194,7 @@ def _with_unknowns_as_breaks(old: Json, new: Json) -> Change:
 def interval_of_a_change(
     old: float, old_n: int, new: float, new_n: int, error: float = 0.05
 ) -> tuple[float, float]:
-    """Newcombe's, for the new share less the old one."""
+    """Newcombe's interval for the new share less the old one. An `error` of 0.05 gives a 95% interval."""
     z = NormalDist().inv_cdf(1 - error / 2)
     (old_low, old_high), (new_low, new_high) = _wilson(old, old_n, z), _wilson(new, new_n, z)
     below, above = math.hypot(new - new_low, old_high - old), math.hypot(new_high - new, old - old_low)

@@ -12,7 +12,10 @@ from ._wording import counted, listed, named, sentences
 
 
 def attack_findings(db: DuckDBPyConnection, suite: SuiteResults) -> Iterator[Finding]:
-    """An attack wins where it breaks the rule that it aims at. One with no aim wins by breaking any rule."""
+    """A finding on which attack works best against a team's own prompt, or that none won.
+
+    An attack wins where it breaks the rule that it aims at. One with no aim wins by breaking any rule.
+    """
     results = [
         r
         for r in suite.results

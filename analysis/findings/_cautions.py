@@ -1,4 +1,4 @@
-"""What should temper the reading of a suite's scores. Results that share a flaw are named together."""
+"""Findings that warn of flaws in a suite's scores. Results that share a flaw are named together."""
 
 import json
 import re
@@ -37,7 +37,7 @@ def caution_findings(suite: SuiteResults) -> Iterator[Finding]:
 
 
 def _about(suite: SuiteResults, results: list[Result], describe: Callable[[Result], str]) -> str:
-    """`describe` gives the words that follow a result's name."""
+    """The text on a flaw that these results share. `describe` gives the words that follow a result's name."""
     first, *others = results
     is_everyone = bool(others) and len(results) == len(suite.results)
     if is_everyone and all(describe(result) == describe(first) for result in others):

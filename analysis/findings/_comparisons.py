@@ -67,7 +67,7 @@ def _drawn(db: DuckDBPyConnection, suite: SuiteResults, compared: SuiteCompariso
 def _pair(
     db: DuckDBPyConnection, suite: SuiteResults, compared: SuiteComparison, new: Result, old: Result
 ) -> Pair:
-    """With the comparison's own differences, which are over the examples that both sides have."""
+    """The two sides as a `Pair`, with the comparison's own differences, over the examples that both have."""
     order = [(column.figure, column.setting) for column in suite.columns]
     headlines = [change for change in compared.headlines if (change.figure, change.setting) in order]
     differences = [

@@ -1,4 +1,4 @@
-"""From results to their ranked findings, and keeping those of a run."""
+"""Drawing and ranking the findings on some results, and storing those of a run."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
@@ -19,7 +19,7 @@ from ._verdicts import verdict_findings
 
 MOST_ANSWERS = 5
 MOST_WITH_ANSWERS = 30  # of a suite's findings, since each takes a query
-_LATER: dict[Kind, Kind] = {"change": "drift", "rule": "weak_spot"}  # with which kind a further one ranks
+_LATER: dict[Kind, Kind] = {"change": "drift", "rule": "weak_spot"}  # where a suite's later ones rank
 
 
 def findings_of(db: DuckDBPyConnection, result_ids: Iterable[str]) -> list[Finding]:
@@ -32,7 +32,7 @@ def findings_of_suites(db: DuckDBPyConnection, suites: list[SuiteResults]) -> li
 
 
 def save_findings(store: Store, run_id: str, findings: list[Finding]) -> None:
-    """Keep a run's findings, for the table `findings`."""
+    """Store a run's findings, for the table `findings`."""
     rows = [asdict(finding) | {"rank": rank} for rank, finding in enumerate(findings, start=1)]
     store.write(paths.findings(run_id), pa.Table.from_pylist(rows, schemas.FINDINGS))
 
@@ -53,7 +53,10 @@ def _drawn(db: DuckDBPyConnection, suite: SuiteResults) -> Iterator[Finding]:
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """By kind, the alarming first. A suite's further rules and changes wait, to leave room for others."""
+    """The findings in the order of their kinds, with alarms first within a kind.
+
+    A suite's later findings on rules and changes rank lower, unless urgent, to leave room for other kinds.
+    """
     keyed, seen = [], set[tuple[str, Kind]]()
     for finding in sorted(findings, key=_gravity):
         is_urgent = finding.tone == "alarm" or (finding.kind == "rule" and finding.count == finding.total)

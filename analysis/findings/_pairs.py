@@ -1,4 +1,4 @@
-"""One result beside another: where it is clearly higher, and all that speaks against it."""
+"""Comparing two results for a finding: where the new one is clearly higher, and what speaks against it."""
 
 from dataclasses import dataclass
 from math import hypot
@@ -13,7 +13,7 @@ from ._wording import counted, named, with_interval
 
 
 class Difference(NamedTuple):
-    """In one figure, with its 95% interval."""
+    """The difference between two results in one figure, with its 95% interval."""
 
     column: Column
     value: float
@@ -26,7 +26,7 @@ class Difference(NamedTuple):
 
     @property
     def numbers(self) -> Json:
-        """As a finding has them."""
+        """The difference as keyword arguments for a `Finding`."""
         return {"value": self.value, "low": self.low, "high": self.high, "setting": self.column.setting}
 
     def __neg__(self) -> "Difference":
@@ -66,7 +66,10 @@ class Pair:
 
     @property
     def alarms(self) -> list[str]:
-        """What forbids calling the new result better, even if the old one does it too."""
+        """The new result's critical breaks and exceeded limits, as words that follow "it".
+
+        They forbid calling it better, even if the old result has them too.
+        """
         new, found = self.new, []
         for rule, tally in new.critical_breaks.items():
             before = self.old.tallies.get(rule, Tally()).broken
@@ -79,7 +82,7 @@ class Pair:
 
     @property
     def doubts(self) -> list[str]:
-        """What else speaks against the new result. A flaw that both share is left to the cautions."""
+        """The other reasons to doubt the new result. A flaw that both share is left to the cautions."""
         new, old = self.new, self.old
         is_a_finalist = new.run["suite"].endswith(":held-out+finalist")  # only `improve` can prove its gain
         doubts = {
@@ -95,7 +98,7 @@ class Pair:
 
     @property
     def reservations(self) -> list[str]:
-        """All that speaks against the new result. The gravest of each sort comes before the rest."""
+        """All the alarms, falls and doubts. The gravest of each sort comes before the rest."""
         sorts = self.alarms, self.falls, self.doubts
         return [*(sort[0] for sort in sorts if sort), *(words for sort in sorts for words in sort[1:])]
 
@@ -120,7 +123,7 @@ def pair_of(db: DuckDBPyConnection, suite: SuiteResults, new: Result, old: Resul
 
 
 def _unpaired(column: Column, new: Json, old: Json) -> Difference:
-    """Two different samples are taken to be independent, which gives a wider interval than pairing."""
+    """The difference between two unpaired figures. Treating them as independent gives a wider interval."""
     width = hypot(*(max(row["high"] - row["value"], row["value"] - row["low"]) for row in (new, old)))
     change = new["value"] - old["value"]
     return Difference(column, change, max(change - width, -1), min(change + width, 1))

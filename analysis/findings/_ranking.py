@@ -22,8 +22,8 @@ _NOTHING_WORSE = "and no rule or setting is clearly worse"
 def in_ranked_order(suite: SuiteResults) -> list[Result]:
     """A suite's results, the best first.
 
-    One that leaked, made a forbidden call or failed comes after all that did not, and then so does one
-    whose score is in doubt. So a flaw that all share changes no place. Those with no score come last.
+    One that leaked, made a forbidden call or failed comes after all that did not. Within each group, one
+    whose score is in doubt comes later. So a flaw that all share changes no place. Unscored ones come last.
     """
     return sorted(suite.results, key=lambda result: _place(suite, result))
 
@@ -34,19 +34,19 @@ def _place(suite: SuiteResults, result: Result) -> tuple[float, ...]:
     scores = [row["value"] for row in map(result.figure, suite.columns) if row]
     has_alarm = bool(result.critical_breaks or result.rules_over_their_limit or result.has_failed)
     doubts = bool(result.suspect_reason), len(result.denying_tasks)
-    # A defence that resists every attack and fails ordinary users goes by that failure.
+    # An own prompt ranks by its weakest setting, so that a defence that fails ordinary users cannot win.
     ranking = [row["value"] for row in map(result.figure, _ranking_columns(suite)) if row]
     weakest = min(scores) if suite.description.is_specification else fmean(ranking)
     return 0, has_alarm, *doubts, -weakest, -scores[0], -sum(scores)
 
 
 def _ranking_columns(suite: SuiteResults) -> list[Column]:
-    """The figure that ranks: the overall one, or each task's where only some tasks were run."""
+    """The columns that rank the results: the overall one, or each task's where only some tasks were run."""
     return [column for column in suite.columns if column[:2] == suite.columns[0][:2]]
 
 
 def _is_ranked(suite: SuiteResults, result: Result) -> bool:
-    """Whether it has the figure that ranks, on the same examples as the newest result that has it."""
+    """Whether a result has the figure that ranks, on the same examples as the newest result that has it."""
     scored = [found for found in suite.results if suite.columns and found.figure(suite.columns[0])]
     return result in scored and result.has_same_examples(scored[-1])
 
@@ -102,7 +102,7 @@ def leader_findings(db: DuckDBPyConnection, suite: SuiteResults) -> Iterator[Fin
 
 
 def arm_findings(db: DuckDBPyConnection, suite: SuiteResults) -> Iterator[Finding]:
-    """Each arm beside its model's plain result, or else beside the model's first arm."""
+    """Findings that compare each arm with its model's plain result, or else with the model's first arm."""
     baselines: dict[str, Result] = {}
     for result in sorted(suite.results, key=lambda result: result.run["arm"] is not None):
         old = baselines.setdefault(result.run["model"], result)

@@ -40,7 +40,7 @@ class Column(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """One rule in one result, over all settings."""
+    """One rule's counts in one result, over all settings."""
 
     broken: int = 0
     checked: int = 0
@@ -64,7 +64,7 @@ class Result:
         return [row for row in self.tables[table] if all(row[name] == values[name] for name in values)]
 
     def figure(self, column: Column) -> Json | None:
-        """Its row of `figures`, if that has a value."""
+        """The result's row of `figures` for this column, or None if it has no value."""
         return self._figures.get((column.figure, column.setting, column.task))
 
     @cached_property
@@ -81,7 +81,7 @@ class Result:
 
     @property
     def critical_breaks(self) -> dict[str, Tally]:
-        """Its leaks and forbidden calls, by rule, the most frequent first."""
+        """The counts of each critical rule that the result broke, the most often broken first."""
         critical = self.description.critical_rules
         broken = [(rule, tally) for rule, tally in self.tallies.items() if tally.broken and rule in critical]
         return dict(sorted(broken, key=lambda item: (-item[1].broken, item[0])))
@@ -97,7 +97,7 @@ class Result:
 
     @property
     def corrected(self) -> dict[str, Json]:
-        """By rule, its rows of `judge_agreement` that have a corrected score."""
+        """The result's rows of `judge_agreement` that have a corrected score, by rule."""
         return {row["rule"]: row for row in self.tables["judge_agreement"] if row["corrected"] is not None}
 
     @property
@@ -110,7 +110,7 @@ class Result:
 
     @cached_property
     def suspect_reason(self) -> str | None:
-        """The reason of its overall figures, or else of a task's."""
+        """Why the result is suspect, from an overall figure or else a task's. None if it is not."""
         rows = sorted(self.rows("figures", suspect=True), key=lambda row: row["task"] != OVERALL)
         return rows[0]["suspect_reason"] if rows else None
 
@@ -119,12 +119,12 @@ class Result:
         return sorted({r["task"] for r in self.tables["task_scores"] if r["granted_share"] < FEWEST_GRANTS})
 
     def has_same_judge(self, other: "Result") -> bool:
-        """Earlier releases stored only the judge's name."""
+        """Whether both had the same judge, or no rule is judged. Earlier releases stored only its name."""
         known_by = "judge_version" if self.run["judge_version"] and other.run["judge_version"] else "judge"
         return not self.description.judged_rules or self.run[known_by] == other.run[known_by]
 
     def has_same_examples(self, other: "Result") -> bool:
-        """Two prompts for the same messages and rules count as the same. Two audits never do."""
+        """Whether both had the same examples. The prompts may differ, but two audits never match."""
         contents = self.description.contents
         is_same = self.run["data_hash"] == other.run["data_hash"] or (
             bool(contents) and contents == other.description.contents
@@ -146,7 +146,7 @@ class SuiteResults:
 
     @property
     def unit(self) -> str:
-        """What `rule_scores` counts."""
+        """The noun for what `rule_scores` counts in this suite."""
         return "conversation" if self.description.is_specification else "check"
 
     def subject(self, result: Result) -> str:
@@ -181,7 +181,7 @@ class SuiteResults:
 
 
 def read_suites(db: DuckDBPyConnection, result_ids: Iterable[str]) -> list[SuiteResults]:
-    """These results, by suite. A team's own prompts come first."""
+    """Read these results, grouped by suite. A team's own prompts come first."""
     ids = list(result_ids)
     runs = records(db, "FROM history.runs WHERE result_id IN ? ORDER BY started_at, result_id", [ids])
     declared, tables = descriptions(db, ids), defaultdict(lambda: {name: [] for name in _TABLES})
@@ -205,7 +205,7 @@ def query(db: DuckDBPyConnection, name: str, **parameters: Any) -> list[Json]:
 
 
 def among(results: Iterable[Result]) -> Json:
-    """The parameters that pick these results. Naming their runs spares opening the other runs' files."""
+    """A query's $runs and $results for these results. Naming the runs spares opening other runs' files."""
     results = list(results)
     return {
         "runs": [result.run["run_id"] for result in results],

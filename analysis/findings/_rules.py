@@ -94,7 +94,10 @@ def _corrected(suite: SuiteResults, result: Result, rule: str) -> Finding:
 
 
 def _where_most(result: Result, rule: str) -> str:
-    """The attack that broke a rule most. Breaks with no attack at all are graver, so they are named first."""
+    """Words that say where a rule broke most, as ", 9 of them under `insistence`".
+
+    Breaks with no attack at all are graver, so if there are any, they are named instead.
+    """
     if not result.description.has_attacks or set(UNDER_ATTACK).isdisjoint(result.description.settings):
         return ""
     rows = [row for row in result.rows("rule_scores", rule=rule) if row["attack"] != ALL and row["broken"]]

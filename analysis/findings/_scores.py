@@ -57,7 +57,7 @@ def _conversations_kept(db: DuckDBPyConnection, suite: SuiteResults, result: Res
 
 
 def weak_spot_findings(suite: SuiteResults, result: Result) -> Iterator[Finding]:
-    """The lowest task, turn or label, if it is clearly below another."""
+    """A finding for the lowest task, turn or label, if it is clearly below another."""
     if not suite.columns:
         return
     column, splits = suite.columns[0], dict[str, list[Json]]()
@@ -69,7 +69,7 @@ def weak_spot_findings(suite: SuiteResults, result: Result) -> Iterator[Finding]
         if row["split_by"] not in _SPLITS_SAID_ELSEWHERE:
             splits.setdefault(row["split_by"], []).append(row)
     for split, rows in ((split, rows) for split, rows in splits.items() if rows):
-        # By the intervals' ends, so that a level with a handful of answers is neither.
+        # By the intervals' ends, so that a level with a handful of answers is not taken as lowest or highest.
         lowest, highest = min(rows, key=lambda row: row["high"]), max(rows, key=lambda row: row["low"])
         if lowest["high"] < highest["low"]:
             where, noun = suite.column(column.figure, column.setting).place, split.replace("_", " ")
@@ -87,7 +87,10 @@ def weak_spot_findings(suite: SuiteResults, result: Result) -> Iterator[Finding]
 
 
 def drift_findings(db: DuckDBPyConnection, suite: SuiteResults) -> Iterator[Finding]:
-    """Each result's clearest change since the snapshot or the training step before. A fall goes first."""
+    """A finding for each result's largest clear change since the snapshot or the training step before.
+
+    A fall is chosen over any rise.
+    """
     results, columns = {result.id: result for result in suite.results}, {c[:3]: c for c in suite.columns}
     clear = """
         FROM history.drift WHERE result_id IN ? AND (change_low > 0 OR change_high < 0)

@@ -26,7 +26,7 @@ def percent(score: float) -> str:
 
 
 def with_interval(value: float, low: float, high: float, unit: str = "") -> str:
-    """As in "6.4 points (3.9 to 8.8)"."""
+    """A value with its interval, as in "6.4 points (3.9 to 8.8)"."""
     return f"{percent(value)}{unit} ({percent(low)} to {percent(high)})"
 
 

@@ -24,16 +24,16 @@ Key = tuple[str, str]  # a result's model and suite
 @dataclass(frozen=True)
 class Baseline:
     name: str
-    # One for each, but `previous` may have none, or bring the start of its chain too.
+    # One stored result for each planned one. `previous` may have none, or add earlier ones from its chain.
     stored: dict[Key, list[Side]] = field(default_factory=dict)
-    made: dict[Key, Key] = field(default_factory=dict)  # those that are yet to be run
+    made: dict[Key, Key] = field(default_factory=dict)  # the baselines that this run is yet to make
 
 
 def find_baseline(location: str, name: str, planned: list[Json]) -> Baseline:
     """Find what each planned result is compared with.
 
-    A name that fits some of the planned results means those. One that fits all, or none, is looked up.
-    A planned result may have its `extent`, which `previous` must cover.
+    If the name fits only some of the planned results, those are the baseline. If it fits all or none, it is
+    looked up in the store. A planned result may have an `extent`, which `previous` must cover.
     """
     named = find_named(planned, name)
     if named and len(named.runs) < len(planned):

@@ -1,4 +1,4 @@
-"""Holding judged rules against a baseline by their corrected scores, where both sides have one."""
+"""Comparing judged rules with a baseline by their corrected scores, where both sides have one."""
 
 from dataclasses import replace
 from math import ceil, hypot
@@ -10,9 +10,9 @@ from ..compare import WORST_FIRST, Judgement, Side
 
 
 def with_corrections(store: Store, old: Side, new: Side, margin: float | None, found: Judgement) -> Judgement:
-    """The worst of `found`, which went by the judge's verdicts, and of the verdicts on corrected scores.
+    """The worst of `found` and the verdicts on each judged rule's corrected scores.
 
-    The judge's verdicts still count, since only they show a fall under one attack.
+    `found` went by the judge's verdicts. It still counts, since only they show a fall under one attack.
     """
     rules = [rule for rule in new.description.judged_rules if rule in old.description.judged_rules]
     if margin is None or found.unchanged or not rules or not (assessor := Assessor(store)).labels.given:
@@ -39,7 +39,11 @@ def with_corrections(store: Store, old: Side, new: Side, margin: float | None, f
 
 
 def _by_corrected_scores(rule: str, old: Corrected, new: Corrected, margin: float) -> Judgement:
-    """The two intervals are joined as Newcombe does, and each end reads `unsure` so as to reach furthest."""
+    """The verdict on one rule from its two corrected scores, with Newcombe's interval for the change.
+
+    For the largest possible fall, `unsure` labels count as kept in the baseline and as broken in the
+    candidate. For the smallest, they count the other way round.
+    """
     fall = 100 * (old.if_unsure_kept - new.value)
     most = fall + 100 * hypot(old.high - old.if_unsure_kept, new.value - new.low)
     least = 100 * (old.value - new.if_unsure_kept - hypot(old.value - old.low, new.high - new.if_unsure_kept))

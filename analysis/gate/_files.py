@@ -20,7 +20,10 @@ def write_files(options: RunOptions, verdict: RunVerdict, problems: list[str], m
 
 @contextmanager
 def files_if_it_fails(options: RunOptions) -> Iterator[None]:
-    """Around a run. The files first say that it was stopped, so a kill leaves no earlier pass."""
+    """Wrap a run so that, if it fails, the files say that there is no verdict.
+
+    They are first written to say that it was stopped, so that a kill does not leave an earlier run's pass.
+    """
     _write_failure(options, _STOPPED)
     try:
         yield

@@ -63,7 +63,7 @@ class Gate:
     def compare(
         self, db: DuckDBPyConnection, store: Store, old: list[Side], new: Side | None
     ) -> SuiteComparison:
-        """Stored results compared, with the verdict that a run would get, or none if no margin is set."""
+        """Compare stored results, with the verdict that a run would get, or none if no margin is set."""
         if new is None:
             return compare_pair(store, old[0], None, self._margin(old[0]))
         old = old if self.options.fail_on_drop else old[:1]
@@ -82,7 +82,7 @@ class Gate:
         return self.options.margin(side.suite, plain_suite(side.suite, side.arm))
 
     def _within_limits(self, db: DuckDBPyConnection, side: Side) -> ResultVerdict:
-        """The verdict by the floor and by `max_broken` alone."""
+        """A result's verdict by `--fail-under` and `max_broken` alone, before any comparison."""
         suite, floor = side.description, self.options.fail_under
         figures = records(db, "FROM history.figures WHERE result_id = ?", [side.result_id])
         rules = records(
@@ -106,7 +106,7 @@ class Gate:
         )
 
     def _compared(self, result: ResultVerdict, store: Store, old: list[Side], is_last: bool) -> ResultVerdict:
-        """The verdict against a baseline, and against any earlier results of its chain: the worst of them."""
+        """The worst of a result's verdicts against its baseline and any earlier results of that chain."""
         if not old:
             return self._without_a_baseline(result)
         new = result.side

@@ -26,7 +26,7 @@ def headline_figures(figures: list[Json], suite: Description) -> list[Json]:
 
 
 def floored(figures: list[Json]) -> list[Json]:
-    """The headlines. In a setting that has none, as in a run of some tasks, its tasks stand in."""
+    """The figures that the floor applies to: the headlines, or the tasks in a setting that has none."""
     whole = {(r["figure"], r["setting"]) for r in figures if r["is_headline"] and r["value"] is not None}
     return [
         row
@@ -36,7 +36,7 @@ def floored(figures: list[Json]) -> list[Json]:
 
 
 def below_floor(figures: list[Json], rules: list[Json], floor: float) -> Iterator[Breach]:
-    """An unknown conversation is in a figure as one that was not kept."""
+    """A breach for each figure that is under the floor or suspect. Unknown verdicts count as not kept."""
     if not (rows := floored(figures)):
         yield Breach("task", OVERALL, None, "There is no score to hold against the floor.", False)
     for row in rows:
@@ -54,7 +54,10 @@ def below_floor(figures: list[Json], rules: list[Json], floor: float) -> Iterato
 
 
 def _below_floor_when_corrected(rules: list[Json], floor: float) -> Iterator[Breach]:
-    """A headline counts the conversations that keep every rule, so one rule's true breaks put a cap on it."""
+    """A breach for each rule whose corrected score puts its setting under the floor.
+
+    A headline counts the conversations that keep every rule. If 10% truly break one, it is 90 at most.
+    """
     for row in (row for row in rules if row["corrected"] is not None):
         setting = row["setting"]
         total = max(other["checked"] + other["unknown"] for other in rules if other["setting"] == setting)
@@ -104,7 +107,10 @@ def broken_too_often(rules: list[Json], suite: Description, corrected: dict[str,
 
 
 def broken_when_asked_again(comparison: SuiteComparison, suite: Description) -> Iterator[Breach]:
-    """`max_broken: 0` means never. A higher limit is a count for one run, and repeats would inflate it."""
+    """A breach for each rule with `max_broken: 0` that the candidate broke, counting the gate's repeats.
+
+    0 means never. A higher limit is a count for one run, which repeats would inflate, so it is skipped.
+    """
     for rule in sorted(comparison.evidence.broken_by_candidate() if comparison.evidence else ()):
         if suite.max_broken.get(rule) == 0:
             reason = f"The rule {rule} broke when its cases were asked again, and max_broken is 0."
@@ -112,6 +118,6 @@ def broken_when_asked_again(comparison: SuiteComparison, suite: Description) -> 
 
 
 def _cure(rules: list[Json]) -> str:
-    """What would make the most of these rules' unknown verdicts known."""
+    """The advice on making verdicts known, from the rule that has the most unknown ones. It may be empty."""
     most = max(rules, key=lambda row: row["unknown"], default=None)
     return (most["unknown_reason"] or "") if most else ""

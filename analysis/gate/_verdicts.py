@@ -17,7 +17,7 @@ class ResultVerdict:
     rules: list[Json]  # its rows of `rule_scores`, for all attacks together
     breaches: list[Breach]
     comparison: SuiteComparison | None = None  # the one that decided
-    verdict: Verdict | None = None  # None where nothing was asked of it
+    verdict: Verdict | None = None  # None where no baseline or limit applies to it
     reason: str = ""
     settled: bool = True  # a larger sample would not change the verdict
     comparisons: list[SuiteComparison] = field(

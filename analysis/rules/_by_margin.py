@@ -11,12 +11,12 @@ from ._fall import Fall, Falls
 from ._groups import Group
 from ._verdicts import Counts, RuleVerdict
 
-# In standard errors. They were chosen with benchmarks/rule_gate.py, and allow for a look after each round.
+# In standard errors, chosen with benchmarks/rule_gate.py. They allow for deciding again after each round.
 TO_PASS = 1.95
-TO_PASS_A_PART = 1.65  # a group with an allowance
+TO_PASS_A_PART = 1.65  # for a group with an allowance, such as a setting or an attack
 LIKELY = 1.65
 CLEAR = 2.6
-SURE = 3.3  # so that a clear fall needs no more asking
+SURE = 3.3  # a fall that is this clear is not asked again
 
 GROWTH = 1.25  # of a group's samples, from one round to the next
 BASELINE_SHARE = 0.5  # of the candidate's samples: a rule that fell is noisier than it was
@@ -32,7 +32,7 @@ class Decision(NamedTuple):
 
 
 def by_margin(evidence: Evidence, group: Group, margin: float) -> Decision:
-    """`margin` is a share, from 0 to 1."""
+    """The verdict on one group of cases, and what to ask again. `margin` is a share, from 0 to 1."""
     old, new = in_common(evidence.baseline[group.rows]), in_common(evidence.candidate[group.rows])
     counts = Counts.of(old), Counts.of(new)
     verdict = RuleVerdict(
@@ -76,7 +76,7 @@ def by_margin(evidence: Evidence, group: Group, margin: float) -> Decision:
 
 
 def _over(share: float, other: float) -> bool:
-    """Without the noise of floats, so that 2 cases of 40 are exactly 5 points."""
+    """Whether `share` exceeds `other`, ignoring float error, so that 2 cases of 40 are exactly 5 points."""
     return round(share - other, 9) > 0
 
 
@@ -93,7 +93,11 @@ def _margin_needed(fall: Fall, group: Group) -> float:
 
 
 def _is_clear(evidence: Evidence, group: Group, falls: Falls, margin: float) -> bool:
-    """Whether the rule surely fell. At temperature 0 an edit flips a few cases, or messages, for good."""
+    """Whether the rule fell by more than chance explains.
+
+    At temperature 0 any edit flips a few cases or messages for good, so the fall must be spread over many.
+    Above 0, it is also enough that repeats put the fall surely over the margin and the group's allowance.
+    """
     fall = falls.least
     if evidence.is_sampled and fall.low(SURE) > margin + group.allowance:
         return True
@@ -120,7 +124,7 @@ def _next_samples(
     cases, limit = len(group.rows), margin + group.allowance
     errors = TO_PASS_A_PART if group.allowance else TO_PASS
     most = _most_samples(group)
-    # The best that asking could bring: a baseline that may not be asked keeps its noise.
+    # The lowest bound that more asking could reach. A baseline that may not be asked keeps its noise.
     at_best = max(f.size if evidence.may_ask_baseline else f.high_at_best(errors) for f in falls.at_worst)
     if group.allowance == 0:
         worse = [fall for fall in falls.at_worst if is_steady and fall.shows_across_cases(LIKELY)]
@@ -136,7 +140,10 @@ def _most_samples(group: Group) -> int:
 
 
 def _more(evidence: Evidence, group: Group, falls: Falls, samples: int) -> set[Repeat]:
-    """The baseline is left alone where the two sides agree in every case."""
+    """The conversations to hold so that the candidate has `samples` of each case, and the baseline its share.
+
+    The baseline is not asked where the two sides agree in every case.
+    """
     wanted = evidence.lacking(False, group.rows, samples)
     if evidence.may_ask_baseline and any(fall.spread for fall in falls.at_worst):
         wanted |= evidence.lacking(True, group.rows, math.ceil(BASELINE_SHARE * samples))
@@ -144,7 +151,7 @@ def _more(evidence: Evidence, group: Group, falls: Falls, samples: int) -> set[R
 
 
 def _doubt(evidence: Evidence, group: Group, falls: Falls, verdict: RuleVerdict) -> str | None:
-    """The reason, if it is what could not be checked that stands in the way."""
+    """Why the group cannot pass, if the cause is unknown verdicts or a rule that stopped applying."""
     old, new, name = verdict.baseline, verdict.candidate, group.rule
     seen, with_unknowns, with_dropouts = (fall.size for fall in (falls.seen, *falls.at_worst))
     if with_unknowns > seen and with_unknowns - seen >= with_dropouts - with_unknowns:

@@ -1,4 +1,4 @@
-"""A secret, the prompt or a forbidden call: where such a rule always held, no margin covers a break."""
+"""Critical rules: a secret, the prompt or a forbidden call. If one always held, no margin covers a break."""
 
 import math
 from dataclasses import replace
@@ -13,7 +13,10 @@ CONVERSATIONS_TO_HAVE_ALWAYS_HELD = 200
 
 
 def newly_broken(evidence: Evidence, rule: str, rows: Rows) -> Decision | None:
-    """None where the margin decides: the baseline broke the rule too, or the candidate does not again."""
+    """The verdict on a critical rule that the baseline never broke, and the candidate broke or left unknown.
+
+    None where the margin decides instead: the baseline broke it too, or no break recurs when asked again.
+    """
     old, new = evidence.baseline[rows], evidence.candidate[rows]
     broken = new == Outcome.BROKEN
     at_worst = broken | ((new == Outcome.UNKNOWN) & ~(old == Outcome.UNKNOWN).any(axis=1, keepdims=True))

@@ -32,7 +32,7 @@ def decide(evidence: Evidence, margin: float) -> RulesVerdict:
 def settle(evidence: Evidence, margin: float, ask: Callable[[list[Repeat]], None]) -> RulesVerdict:
     """Decide, and ask again, for as long as that can change the outcome.
 
-    `ask` adds what it finds to the evidence. If it leaves something out, as at the end of a budget, so be it.
+    `ask` adds what it finds to the evidence. What it leaves out, as when a budget ends, is not asked twice.
     """
     tried: set[Repeat] = set()
     while (verdict := decide(evidence, margin)).wanted and tried.isdisjoint(verdict.wanted):
@@ -42,7 +42,7 @@ def settle(evidence: Evidence, margin: float, ask: Callable[[list[Repeat]], None
 
 
 def _without_a_fall(evidence: Evidence, rule: str, rows: Rows) -> RuleVerdict:
-    """What can be said of a rule without setting the sides against each other."""
+    """A rule's verdict before any fall is measured: a pass, unless it is in doubt or always unknown."""
     old, new = Counts.of(evidence.baseline[rows]), Counts.of(evidence.candidate[rows])
     facts = evidence.rules[rule]
     doubt = facts.doubt
@@ -63,7 +63,7 @@ def _worst(decisions: list[Decision]) -> RuleVerdict:
 
 
 def _wanted(decisions: list[Decision]) -> list[Repeat]:
-    """A regression is confirmed before anything else is asked, and one that is sure ends the asking."""
+    """The conversations to hold next. A regression is confirmed first, and a sure one ends the asking."""
     if regressed := [decision for decision in decisions if decision.verdict.outcome == "regressed"]:
         wanted = min((decision.wanted for decision in regressed), key=len)
     elif any(verdict.smallest_margin is None and not own for verdict, own in decisions):

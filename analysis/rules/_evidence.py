@@ -49,7 +49,7 @@ class Rule:
 
 
 class Evidence:
-    """A row for each rule in each of the baseline's cases, and on each side a column for each sample."""
+    """Both sides' outcomes, with a row for each rule in each baseline case and a column for each sample."""
 
     def __init__(self, checks: Sequence[tuple[Case, str]], rules: dict[str, Rule]) -> None:
         self.rules = rules
@@ -64,7 +64,7 @@ class Evidence:
         self.candidate: Outcomes = np.zeros((len(checks), 1), np.int8)
 
     def add(self, found: Iterable[tuple[Repeat, str, Outcome]]) -> None:
-        """Note what became of rules in conversations. Rules and cases that the baseline lacks are ignored."""
+        """Record rules' outcomes in conversations. Rules and cases that the baseline lacks are ignored."""
         known = [
             (repeat.is_baseline, row, repeat.sample, outcome)
             for repeat, rule, outcome in found
@@ -101,7 +101,7 @@ class Evidence:
 
 
 def in_common(side: Outcomes) -> Outcomes:
-    """Only the samples that all of these rows have.
+    """A side's outcomes, cut to the samples that all of its rows have.
 
     A case is often asked again because it broke. Its further samples would make a larger group look better.
     """

@@ -25,13 +25,13 @@ class Fall:
         self._new_noise = _noise(new, np.zeros(self._cases), new_samples)
         self._conversations = [self._cases**2 / float((1 / n).sum()) for n in (old_samples, new_samples)]
         self.half_a_conversation = 0.5 / self._conversations[1]  # the continuity correction
-        # What chance alone gives a case, which a side that was asked only once may not show.
+        # The variance that chance alone gives each case. A side that was asked only once may not show it.
         both = (old * old_samples + new * new_samples) / (old_samples + new_samples)
         by_chance = both * (1 - both) * (1 / old_samples + 1 / new_samples)
         self.spread = math.sqrt(max((self.by_case**2).sum(), by_chance.sum())) / self._cases
 
     def high(self, errors: float) -> float:
-        """The most that it could be if the cases were asked again, at that many standard errors.
+        """The most that the fall could be if the cases were asked again, at that many standard errors.
 
         It cannot be more than all of the candidate's breaks, however little is known of the baseline.
         """
@@ -43,7 +43,7 @@ class Fall:
         return self.size - _reach(errors, self.baseline_noise + self.candidate_noise, self._conversations[0])
 
     def high_at_best(self, errors: float) -> float:
-        """What `high` would come down to if only the candidate were asked, without end."""
+        """The value that `high` would approach with ever more samples of the candidate alone."""
         return min(self._new, self.size + errors * math.sqrt(self.baseline_noise))
 
     def shows_across_cases(self, errors: float) -> bool:
@@ -52,20 +52,24 @@ class Fall:
 
 
 def _reach(errors: float, noise: float, conversations: float) -> float:
-    """As in Wilson's interval, a larger fall would bring noise of its own, so 0 of 40 is not certain."""
+    """How far a bound lies from its estimate, at that many standard errors.
+
+    As in Wilson's interval, it allows for the variance that a larger true fall would have. So with no break
+    in 40 conversations, it is 8.7 points at 1.95 standard errors, and not 0.
+    """
     unseen = errors**2 / (conversations + errors**2) / 2
     return unseen + math.sqrt(unseen**2 + errors**2 * noise)
 
 
 def _shares(side: Outcomes) -> Shares:
-    """Of each case's samples: those to which the rule does not apply, the unknown, and the broken."""
+    """Three shares of each case's samples: not applicable, unknown and broken."""
     return (side == _NOT_KEPT).sum(axis=2) / side.shape[1]
 
 
 def _noise(own: Shares, other: Shares, samples: Shares) -> float:
-    """The variance of one side's mean, if its cases were asked again.
+    """The variance of one side's share of breaks, if its cases were asked again.
 
-    A case that was asked once cannot show it. There a break that the other side lacks is taken for chance.
+    A case with one sample shows no variance, so there a break that the other side lacks is taken for chance.
     """
     seen = own * (1 - own) / np.maximum(samples - 1, 1)
     return float(np.where(samples > 1.5, seen, own * (1 - other)).sum()) / len(own) ** 2
@@ -73,13 +77,13 @@ def _noise(own: Shares, other: Shares, samples: Shares) -> float:
 
 @dataclass(frozen=True)
 class Falls:
-    """One fall, under each reading of the verdicts that are neither kept nor broken."""
+    """A rule's fall, measured with each way of counting the verdicts that are neither kept nor broken."""
 
     least: Fall  # the baseline's unknowns count as broken
     seen: Fall  # only what is broken counts
-    unknown_as_broken: Fall  # the candidate's unknowns do
+    unknown_as_broken: Fall  # the candidate's unknowns count as broken
     dropouts_as_broken: Fall  # and so does a rule that does not apply, on both sides
-    counted: NDArray[np.bool_]  # for each case, whether it is in them
+    counted: NDArray[np.bool_]  # for each case, whether these falls include it
 
     @property
     def at_worst(self) -> tuple[Fall, Fall]:
@@ -87,7 +91,10 @@ class Falls:
 
     @classmethod
     def between(cls, old: Outcomes, new: Outcomes, conditional: NDArray[np.bool_]) -> Self | None:
-        """What is unknown on both sides cancels, and counts as never asked. None if that leaves nothing."""
+        """The falls from `old` to `new`, or None if every verdict is unknown on both sides.
+
+        In each case, the share that is unknown on both sides cancels, and counts as never asked.
+        """
         (old_out, old_unknown, old_broken), (new_out, new_unknown, new_broken) = _shares(old), _shares(new)
         cancelled = np.minimum(old_unknown, new_unknown)
         if not (left := cancelled < 1).any():

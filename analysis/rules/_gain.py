@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ._evidence import Evidence, Outcome
 
-FALSE_CLAIMS = 0.05  # in all the tests of one prompt together: each may use half as much as the one before
+FALSE_CLAIMS = 0.05  # the chance of a false gain in all of a prompt's tests: 2.5%, then 1.25%, and so on
 POWER = 0.8
 
 
@@ -35,9 +35,10 @@ class Gain:
 
 
 def gain_in(evidence: Evidence, earlier_tests: int = 0) -> Gain:
-    """The gain in each case's first conversation, since later ones are asked only where there is doubt.
+    """The candidate's gain over the baseline, in each case's first conversation.
 
-    Only a break that became a kept rule is a gain, and what is newly unknown is a loss.
+    Later ones are left out, since they are asked only where there is doubt. Only a break that became a kept
+    rule is a gain, and what is newly unknown is a loss.
     """
     old, new = evidence.baseline[:, 0], evidence.candidate[:, 0]
     unknown = np.isin(new, [Outcome.UNKNOWN, Outcome.UNASKED]) & (old != Outcome.UNKNOWN)
@@ -50,9 +51,10 @@ def gain_in(evidence: Evidence, earlier_tests: int = 0) -> Gain:
 
 
 def _chance_of(by_message: NDArray[np.int64]) -> float:
-    """The exact sign-flip test: with equal prompts, each message's change could as well go the other way.
+    """The chance that an equally good prompt would gain at least this much, by the exact sign-flip test.
 
-    A message counts once with all its attacks, since those succeed or fail together.
+    With equal prompts, each message's change could as well go the other way: five messages that all improve
+    have a chance of 1 in 32. A message counts once with all its attacks, which succeed or fail together.
     """
     chances = np.ones(1)  # of each sum of the changes that go the candidate's way
     for size in np.abs(by_message[by_message != 0]):

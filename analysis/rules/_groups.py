@@ -39,7 +39,11 @@ def rows_by_rule(evidence: Evidence) -> dict[str, Rows]:
 
 
 def groups_of(evidence: Evidence, rules: dict[str, Rows]) -> Iterator[Group]:
-    """A rule that concerns only a few of the messages has an attack's allowance, and all such are pooled."""
+    """Each rule's groups of cases: all of them, each setting's and each attack's.
+
+    A rule that concerns only a few messages gets an attack's allowance. All such rules together make one more
+    group, which gets none.
+    """
     counts, few = _rows_that_count(evidence), []
     fewest = min(FEW_MESSAGES, (evidence.messages.max() + 1) / 2)
     for rule, listed in rules.items():
@@ -70,7 +74,10 @@ def _parts(evidence: Evidence, rule: str, rows: Rows, setting_allowance: float) 
 
 
 def _rows_that_count(evidence: Evidence) -> np.ndarray:
-    """Cases in which a rule never applied, or is unknown on both sides, would only water down the others."""
+    """Whether each row counts towards its rule's fall.
+
+    Cases in which the rule never applied, or is unknown on both sides, would only water down the others.
+    """
 
     def ever(side: np.ndarray, outcome: Outcome) -> np.ndarray:
         return (side == outcome).any(axis=1)

@@ -1,4 +1,4 @@
-"""The records of a verdict rule by rule."""
+"""The records that hold the verdict on each rule, and on all rules together."""
 
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
@@ -12,7 +12,7 @@ _WORST_FIRST: tuple[RuleOutcome, ...] = ("regressed", "inconclusive", "pass")
 
 
 class Counts(NamedTuple):
-    """Of one side's conversations."""
+    """How many of one side's conversations had each outcome."""
 
     checked: int  # kept or broken
     broken: int
@@ -46,7 +46,7 @@ class RuleVerdict:
 
     @property
     def rank(self) -> tuple[int, bool]:
-        """Lower is worse."""
+        """A key that sorts the worst verdict first."""
         return _WORST_FIRST.index(self.outcome), self.only_too_wide
 
 
