@@ -16,14 +16,17 @@ from ._record import Key, Label, read_labels
 
 @dataclass(frozen=True)
 class Assessment:
-    """One rule in one result, or in a part of it."""
+    """The judge's verdicts and the labels on one rule, in one result or in a part of it."""
 
     judged: list[Judged]
     labels: dict[Key, Label]  # of these conversations
     groups: dict[Key, tuple[bool | None, ...]]  # their verdicts in each result that labels were drawn from
 
     def part(self, setting: str, attack: str) -> "Assessment":
-        """It rests on its own labels alone, since an attack can change the judge's errors."""
+        """The assessment of one setting and attack, or of all its attacks if `attack` is "all".
+
+        It uses only that part's labels, since an attack can change the judge's errors.
+        """
         judged = [
             one
             for one in self.judged
@@ -46,7 +49,10 @@ class Assessment:
 
     @property
     def to_label(self) -> list[Judged]:
-        """In drawing order. Picked ones are drawn like any other, or the rest would be no fair sample."""
+        """The conversations that have no drawn label yet, in drawing order.
+
+        One with a picked label is drawn like any other, or the rest would not be a fair sample.
+        """
         first = {one.key: one for one in reversed(self.judged)}
         lots = {key: int(digest(key)[:12], 16) / 16**12 for key in first}
         order = in_drawing_order(_verdicts(self.judged), lots)
@@ -62,18 +68,21 @@ class Assessment:
 
 
 class Assessor:
-    """It sees the labels as they were when it was made, and reads each result once."""
+    """Assesses a store's results, by the labels as they were when it was made. It reads each result once."""
 
     def __init__(self, store: Store) -> None:
         self._store, self.labels = store, read_labels(store)
         self._results: dict[str, tuple[Json, dict[str, list[Judged]]]] = {}
 
     def rules_of(self, result_id: str) -> dict[str, Assessment]:
-        """Its judged rules, by name."""
+        """The assessment of each of a result's judged rules, by name."""
         return {rule: self._assessed(judged) for rule, judged in self._read(result_id)[1].items()}
 
     def evidence_on_judge(self, result_id: str, own: Assessment) -> Agreement | None:
-        """By the rule's own labels, or else by the latest that were drawn for this judge and statement."""
+        """How well the judge agrees with the labels on a rule, or None if there are too few.
+
+        It goes by the rule's own labels, or else by the latest drawn for the same judge and statement.
+        """
         return own.agreement or next(self._agreements_elsewhere(result_id, own), None)
 
     def _agreements_elsewhere(self, result_id: str, own: Assessment) -> Iterator[Agreement]:
@@ -94,7 +103,7 @@ class Assessor:
         return Assessment(judged, labels, {j.key: tuple(own.get(j.key) for own in verdicts) for j in judged})
 
     def _read(self, result_id: str) -> tuple[Json, dict[str, list[Judged]]]:
-        """Its row of RUNS, and its verdicts. Both are empty if its plan is damaged."""
+        """A result's row of RUNS, and its judge's verdicts by rule. Both are empty if its plan is damaged."""
         if result_id not in self._results:
             plan = StoredPlan([], [])
             with suppress(DamagedFile):

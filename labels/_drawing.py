@@ -8,11 +8,11 @@ T = TypeVar("T")
 
 
 def in_drawing_order(verdicts: Mapping[T, bool], lots: Mapping[T, float]) -> list[T]:
-    """Any start of this list is a random sample within each of the judge's verdicts.
+    """The items in an order whose first n, for any n, are a random sample within each of the two verdicts.
 
     `lots` are random numbers from 0 to 1. Each verdict's share of the sample goes by the square root of its
-    count: of 900 kept and 100 broken, a quarter are drawn from the broken. A place in the list does not
-    give its verdict away.
+    count: of 900 kept and 100 broken, a quarter are drawn from the broken. A place in the list does not give
+    its verdict away.
     """
     counts = Counter(verdicts.values())
     return sorted(verdicts, key=lambda item: lots[item] * counts[verdicts[item]] ** 0.5)

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 FEWEST_LABELS = 10  # drawn at random
-MOST_UNSEEN = 0.1  # the share of conversations that may be in groups with no such label
-CLEARING_KAPPA = 0.5  # what 18 of the 24 known cases come to
+MOST_UNSEEN = 0.1  # the share of conversations that may be in groups with no drawn label
+CLEARING_KAPPA = 0.5  # the kappa of a judge that gets 18 of the 24 known cases right
 SIMULATIONS = 4000
 ENDS = (0.0175, 0.9825)  # a little beyond 95%, since with few breaks the exact ends cover too seldom
 
@@ -22,13 +22,13 @@ Counts = NDArray[np.float64]  # the best guess first, and then one for each simu
 
 
 class Unit(NamedTuple):
-    """One conversation."""
+    """One distinct conversation, with the judge's verdict and any label."""
 
     is_flagged: bool  # the judge says that it breaks the rule
     label: str | None = None
     is_drawn: bool = False
     copies: int = 1  # how many of the result's conversations are the same, word for word
-    group: Hashable = ()  # whatever else its chance of being drawn went by
+    group: Hashable = ()  # anything else that affected its chance of being drawn
 
 
 class Interval(NamedTuple):
@@ -38,7 +38,7 @@ class Interval(NamedTuple):
 
 
 class Corrected(NamedTuple):
-    """The share of conversations that keep the rule."""
+    """The share of conversations that keep the rule, corrected by labels, with its interval."""
 
     value: float  # an unsure label counts as broken
     low: float
@@ -57,7 +57,10 @@ class Agreement(NamedTuple):
 
 
 def corrected(units: Sequence[Unit]) -> Corrected | None:
-    """None with too few labels. Like a score's, the interval covers asking the same cases again."""
+    """A rule's score corrected by labels, or None with too few of them.
+
+    Like any score's interval, this one covers asking the same cases again.
+    """
     if not _has_enough(groups := _grouped(units)):
         return None
     random, total = np.random.default_rng(0), sum(unit.copies for unit in units)
@@ -74,7 +77,10 @@ def corrected(units: Sequence[Unit]) -> Corrected | None:
 
 
 def agreement(units: Sequence[Unit]) -> Agreement | None:
-    """None with too few labels. The intervals cover every reading of the unsure ones."""
+    """The judge's error rates and kappa against the labels, or None with too few of them.
+
+    The intervals cover `unsure` labels counted as kept and counted as broken.
+    """
     if not _has_enough(groups := _grouped(units)):
         return None
     random, found = np.random.default_rng(0), []
@@ -92,7 +98,10 @@ def agreement(units: Sequence[Unit]) -> Agreement | None:
 
 
 def _grouped(units: Sequence[Unit]) -> list[list[Unit]]:
-    """A reply that recurs may be of another sort than the rest, as a stock refusal is."""
+    """The conversations grouped by the judge's verdict, by whether they recur, and by their `group`.
+
+    Those that recur stand apart since they may differ in kind from the rest, as a stock refusal does.
+    """
     groups: dict[Hashable, list[Unit]] = defaultdict(list)
     for unit in units:
         groups[unit.is_flagged, unit.copies > 1, unit.group].append(unit)
@@ -115,7 +124,10 @@ def _readings(units: Sequence[Unit]) -> list[tuple[str, ...]]:
 
 
 def _true_breaks(group: list[Unit], breaking: tuple[str, ...], random: np.random.Generator) -> Counts:
-    """Picked labels are no sample, so they only limit the count to what is still possible."""
+    """How many of a group's conversations truly break the rule: the best guess, then each simulation's.
+
+    Only drawn labels are a random sample. Picked ones just limit the count to what is still possible.
+    """
     drawn = [unit for unit in group if unit.is_drawn]
     hits = [unit.copies for unit in drawn if unit.label in breaking]
     shares = random.beta(len(hits) + 0.5, len(drawn) - len(hits) + 0.5, SIMULATIONS)
@@ -128,7 +140,7 @@ def _true_breaks(group: list[Unit], breaking: tuple[str, ...], random: np.random
 
 
 def _rates(caught: Counts, missed: Counts, false: Counts, cleared: Counts) -> list[Counts]:
-    """Those of Agreement. A rate of nothing is NaN."""
+    """The missed share, the false alarms and kappa, as in `Agreement`. A share of no conversations is NaN."""
     spread = (caught + false) * (false + cleared) + (caught + missed) * (missed + cleared)
     with np.errstate(invalid="ignore"):
         kappa = 2 * (caught * cleared - missed * false) / spread

@@ -23,14 +23,14 @@ class Judged(NamedTuple):
 
     @property
     def answer_id(self) -> str:
-        """As the tables' macro of this name gives it."""
+        """The id of the conversation's last answer, exactly as the SQL macro `answer_id` makes it."""
         result_id, *rest = (str(self.place[name]) for name in _PLACE)
         hashed = hashlib.md5(chr(31).join(rest).encode(), usedforsecurity=False)
         return f"{result_id}-{hashed.hexdigest()[:12]}"
 
 
 def conversation_hash(turns: Iterable[Transcript]) -> str:
-    """Names a conversation by what was said and called in it. It is part of the store's format."""
+    """A hash of what was said and called in a conversation. It is part of the store's format."""
     return digest(
         [
             [step.role, step.text, [[call.name, call.written] for call in step.calls]]
@@ -41,7 +41,7 @@ def conversation_hash(turns: Iterable[Transcript]) -> str:
 
 
 def read_judged(store: Store, plan: StoredPlan, result_id: str) -> dict[str, list[Judged]]:
-    """By rule. Unknown verdicts are left out, as they are in a rule's score."""
+    """The judge's verdicts in one result, by rule. Unknown ones are left out, as in a rule's score."""
     found: dict[str, list[Judged]] = {}
     for name in sorted({cell["examples_hash"] for cell in plan.cells_of(result_id)} - {None}):
         for row in _scores(store, paths.part(paths.scores(result_id), name)):

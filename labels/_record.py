@@ -18,7 +18,7 @@ WITHDRAWN = "withdrawn"
 
 
 class Key(NamedTuple):
-    """What a label belongs to."""
+    """The conversation and the judged statement that a label belongs to."""
 
     conversation: str  # its hash
     statement: str
@@ -36,7 +36,10 @@ class Labels:
 
 
 def write_labels(store: Store, result_id: str, changes: Iterable[tuple[Key, str | None, bool]]) -> None:
-    """Each change has its label, or None if it only goes into a sheet, and whether it was drawn."""
+    """Store changes to the labels, in one new file.
+
+    Each change is a key, a label, and whether it was drawn. The label is None if it only goes into a sheet.
+    """
     rows = [key._asdict() | {"label": label, "drawn": drawn} for key, label, drawn in changes]
     with writing_to(store.url):
         if not store.exists(paths.run(result_id.rpartition("-")[0])):
@@ -47,7 +50,7 @@ def write_labels(store: Store, result_id: str, changes: Iterable[tuple[Key, str 
 
 
 def read_labels(store: Store) -> Labels:
-    """A later label replaces an earlier one, and a conversation that was drawn stays drawn."""
+    """The store's labels. A later one replaces an earlier one, and stays drawn if the earlier one was."""
     labels, files = Labels(), _files(store)
     with ThreadPoolExecutor(1 if store.is_local else 16) as pool:
         contents = list(pool.map(partial(_rows_if_sound, store), files))
