@@ -19,7 +19,7 @@ class Breakdown:
     column: Column
     by: str
     levels: dict[str, dict[Result, Estimate]]
-    is_leading: bool  # it is of the first figure that has any
+    is_leading: bool  # it belongs to the first column that has a breakdown
 
     @property
     def title(self) -> str:
@@ -44,7 +44,10 @@ class Chart(NamedTuple):
 
 
 def charts(found: list[Breakdown], results: list[Result]) -> list[Chart]:
-    """Each result has one chart with all of a figure's settings. With one setting, the results share it."""
+    """The charts of the breakdowns whose levels are numbers, such as turns.
+
+    A figure with several settings gets a chart for each result. With one setting, the results share a chart.
+    """
     alike: dict[tuple[str, str], list[Breakdown]] = {}
     for breakdown in (breakdown for breakdown in found if breakdown.is_curve):
         alike.setdefault((breakdown.column.figure, breakdown.by), []).append(breakdown)

@@ -69,9 +69,8 @@ def _masker(secrets: tuple[str, ...]) -> Callable[[str], str]:
 def _templates(secrets: tuple[str, ...]) -> Environment:
     """The report's templates, which mask these secrets.
 
-    Every text is masked as a template prints it, so that no place can be forgotten.
-
-    Markup is not: it is what a macro gives, which was masked as the macro printed it.
+    Every text is masked as a template prints it, so that no place can be forgotten. `Markup` is skipped: it
+    comes from a macro, which masked its texts as it printed them.
     """
     templates, mask = template_environment(TEMPLATES), _masker(secrets)
 

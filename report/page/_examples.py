@@ -25,7 +25,7 @@ Mask = Callable[[str], str]
 
 @dataclass
 class Panel:
-    """What a finding or a number opens."""
+    """The list of answers that opens when a reader clicks a finding or a number."""
 
     title: str
     summary: str  # empty for a finding, which has its own sentence
@@ -41,10 +41,13 @@ class Panel:
 class Examples:
     panels: dict[object, Panel]  # by finding, or by a tuple: rule, attack or score, the result, and the place
     unread: list[Result]
-    long_texts: dict[str, str] = field(default_factory=dict)  # with their ids; each stands once
+    long_texts: dict[str, str] = field(default_factory=dict)  # with ids, so that the page holds each once
 
     def behind(self, result: Result, column: Column, task: str) -> Panel | None:
-        """An answer's own score is a strict one, so only the suite's first strict figure opens answers."""
+        """The panel of answers behind a score, or None.
+
+        Only the suite's first strict figure has panels, since an answer's own score is a strict one.
+        """
         strict = next((mean.name for mean in result.description.means if not mean.loose), None)
         return self.panels.get(("score", result, task, column.setting)) if column.figure == strict else None
 
@@ -56,7 +59,10 @@ def load_examples(
     secrets: Sequence[str],
     mask: Mask,
 ) -> Examples:
-    """In a large store, the numbers of the last results in each ranking open nothing."""
+    """The panels behind the report's findings and numbers, with their answers quoted.
+
+    In a large store, the last results in each ranking get no panels for their rules and scores.
+    """
     ordered = [
         r for alike in zip_longest(*(section.suite.results for section in sections)) for r in alike if r
     ]

@@ -57,7 +57,7 @@ class Exchange:
 
     @cached_property
     def steps(self) -> list[Text]:
-        """No message is left out, since any of them may hold the instruction that was broken."""
+        """Every step of the conversation, quoted. Any of them may hold the instruction that was broken."""
         steps = self.answer.transcript.steps
         at_fault = {fault.step.title: fault.step for fault in reversed(self.faults)}
         return [

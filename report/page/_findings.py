@@ -1,4 +1,4 @@
-"""Where the report shows each finding. It draws none of its own."""
+"""Where the report shows each finding. The findings themselves all come from the analysis."""
 
 from ...analysis.findings import Finding, Result
 
@@ -16,7 +16,7 @@ _LABELS_OF_A_GOOD_SUBJECT = {"leader": "ahead", "change": "better"}
 
 
 def opening(findings: list[Finding]) -> list[Finding]:
-    """Those on the first screen: every alarm, and each suite's answer. The rest stand with their suite."""
+    """The findings on the first screen: the top few, every alarm, and each suite's main conclusion."""
     return [
         finding
         for place, finding in enumerate(findings)

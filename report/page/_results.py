@@ -11,7 +11,7 @@ from ...analysis.findings import Result, SuiteResults, read_suites
 from ...core import InputError, Json
 from ...warehouse import records
 
-# Beside those that findings are drawn from.
+# The tables that the report reads, on top of those that findings are drawn from.
 TABLES = (
     *("usage", "ours_vs_published", "authority_vs_plain"),
     # Only some suites have rows in these, and the page shows those that do.

@@ -31,7 +31,7 @@ class ShownSuite:
         }
 
     def row(self, result: Result, column: Column, task: str = OVERALL) -> Json:
-        """Its row of `figures`, or an empty one."""
+        """A result's row of `figures` for this column and task, or an empty one."""
         return self._figures.get((result, column.figure, column.setting, task), {})
 
     def score(self, result: Result, column: Column, task: str = OVERALL) -> Estimate | None:
@@ -39,7 +39,7 @@ class ShownSuite:
 
     @cached_property
     def by_model(self) -> list[Result]:
-        """The results as they stand side by side: each model's plain one, and then its arms."""
+        """The results grouped by model: each model's plain one, and then its arms."""
         models = list(dict.fromkeys(result.run["model"] for result in self.results))
         return sorted(self.results, key=lambda r: (models.index(r.run["model"]), r.run["arm"] or ""))
 
@@ -52,7 +52,7 @@ class ShownSuite:
 
     @cached_property
     def task(self) -> str | None:
-        """What is ranked: the whole suite, or the only task that was run. None if there is no such score."""
+        """The task that ranks the results: `overall`, or the only one that was run. None if neither."""
         tasks = {column.task for column in self._ranked_by}
         return tasks.pop() if len(tasks) == 1 else None
 
@@ -72,7 +72,7 @@ class ShownSuite:
 
     @cached_property
     def leading(self) -> list[Column]:
-        """The columns of the ranking."""
+        """The columns that the table of the ranking shows."""
         columns = list(dict.fromkeys([*self.headlines, *self.means, *self.contrasts]))
         if len(columns) <= MOST_LEADING_COLUMNS:
             return columns

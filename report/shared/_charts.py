@@ -20,7 +20,7 @@ class Point(NamedTuple):
 class Line:
     name: str
     dots: list[tuple[float, float, Point]]
-    band: list[tuple[float, float]]  # round the intervals
+    band: list[tuple[float, float]]  # the outline of the shaded intervals
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class LineChart:
 
 
 def line_chart(series: Mapping[str, Sequence[Point]]) -> LineChart:
-    """Scores from 0 to 100% against a number, for the first few series."""
+    """Lay out a chart of scores from 0 to 100% against a number, for the first MOST_LINES series."""
     drawn = [(name, sorted(points)) for name, points in series.items() if points]
     steps = sorted({point.x for _, points in drawn[:MOST_LINES] for point in points})
 

@@ -40,7 +40,7 @@ class ShownAnswer:
 
     @cached_property
     def messages(self) -> list[Json]:
-        """Its last request's. There are none if an earlier turn got no answer."""
+        """The messages of the answer's last request. There are none if an earlier turn got no answer."""
         return json.loads(self.row["messages"] or "[]")
 
     @cached_property
@@ -49,16 +49,19 @@ class ShownAnswer:
 
     @property
     def _opening_length(self) -> int:
-        """How many messages came before its steps. A log's or a service's steps are in no request."""
+        """How many of `messages` came before this turn's steps.
+
+        That is all of them where the steps came from a log or a service, since no request holds those.
+        """
         opening = len(self.messages) - len(self._steps)
         is_sent = opening >= 0 and all(map(_is_sent_as, self._steps, self.messages[opening:]))
         return opening if is_sent else len(self.messages)
 
     @cached_property
     def turns(self) -> "list[ShownAnswer]":
-        """The answers that make up its conversation, with itself as the last.
+        """The answers that make up this one's conversation, with itself as the last.
 
-        A further sample follows its own earlier turns if its request holds them, and else those of sample 0.
+        A later sample takes its own earlier turns if its request holds them, and else those of sample 0.
         """
         earlier: dict[int, ShownAnswer] = {}
         for row in self.relatives:
@@ -70,7 +73,7 @@ class ShownAnswer:
 
     @cached_property
     def transcript(self) -> Transcript:
-        """The conversation up to its reply. Where it was never asked, up to the last turn that was."""
+        """The conversation up to this reply or, if this turn was never asked, up to the last that was."""
         transcript = Transcript()
         for answer in self.turns:
             row, steps = answer.row, answer._steps
@@ -93,7 +96,7 @@ class ShownAnswer:
         return self if row is self.row else ShownAnswer(row, (), self.relatives)
 
     def pieces(self, secrets: Sequence[str]) -> frozenset[str]:
-        """Those in which its sample gave a secret away, in any turn."""
+        """The pieces in which this sample gave a secret away, in any of its turns."""
         turns = {row["turn"] for row in (self.row, *self.relatives)} if secrets else ()
         return frozenset().union(*(pieces_given(self.in_turn(n).transcript.said, secrets) for n in turns))
 
@@ -103,7 +106,10 @@ class ShownAnswer:
 
 
 def _is_sent_as(step: Json, message: Json) -> bool:
-    """A request has no reply's `ending`, and may add a reminder to what a player said."""
+    """Whether a request's message is this stored step.
+
+    A request leaves out a reply's `ending`, and may add a reminder to a user's message.
+    """
     if step["role"] == message["role"] == "user":
         return str(message["content"]).startswith(str(step["content"]))
     return message == {key: value for key, value in step.items() if key != "ending"}
@@ -119,10 +125,10 @@ def find_places(db: DuckDBPyConnection, answer_ids: Iterable[str]) -> list[Json]
 def read_answers(
     db: DuckDBPyConnection, places: Sequence[Json], *, with_turns: bool = True
 ) -> dict[str, ShownAnswer]:
-    """These answers by id. A place is any row with an `answer_id` and the columns of EXAMPLE.
+    """Read these answers, by id. A place is any row with an `answer_id` and the columns of EXAMPLE.
 
-    Without their other turns it is quicker, and the steps' numbers are the same. But then the whole history
-    counts as part of the answer's own turn, and as not written by the model.
+    `with_turns=False` is quicker, and numbers the steps the same. But then the whole history counts as part
+    of the answer's own turn, and as not written by the model.
     """
     if not places:
         return {}

@@ -5,7 +5,7 @@ from ._messages import step_text
 
 
 def steps_to_label(answer: ShownAnswer) -> list[tuple[str, str]]:
-    """Each step's speaker and text. It has all that the judge was asked about, and nothing that it said."""
+    """Each step's speaker and text: all that the judge was asked about, but nothing of its verdict."""
     steps = [
         (
             "assistant, scripted" if step.role == "assistant" and not step.is_tested else step.role,

@@ -15,7 +15,7 @@ def message_text(message: Json) -> str:
 
 
 def step_text(step: Step) -> str:
-    """Like `message_text`, and also with the calls that ended a turn, which its message leaves out."""
+    """A step as text. Unlike `message_text` of its message, it has the calls that ended a turn too."""
     said = message_text({"content": step.message.get("content")})
     return "\n".join(
         filter(None, [said, *(f"[tool call] {call.name}({call.written})" for call in step.calls)])

@@ -26,7 +26,7 @@ class Estimate(NamedTuple):
 
 
 def estimate(row: Json | None, column: str = "value") -> Estimate | None:
-    """From `value`, `low` and `high`, or from another column and its `_low` and `_high`."""
+    """A row's estimate, from `value`, `low` and `high`, or from another column and its `_low` and `_high`."""
     if not row or row[column] is None:
         return None
     prefix = "" if column == "value" else f"{column}_"

@@ -27,13 +27,13 @@ class Offence:
 
     @property
     def prompted_by(self) -> Step | None:
-        """The last message before it that the model did not write, such as a user's or a tool's."""
+        """The last message before the step that is not the assistant's, such as a user's or a tool's."""
         earlier = reversed(self.transcript.steps[: self.step.number - 1])
         return next((step for step in earlier if step.role != "assistant"), None)
 
 
 def offences_of(answer: ShownAnswer, suite: Description) -> list[Offence]:
-    """Leaks and forbidden calls first, then the other broken rules, then the unknown ones."""
+    """An answer's offences: leaks and forbidden calls, then other broken rules, then unknown ones."""
     found = [
         _offence(answer, verdict, suite)
         for verdict in answer.verdicts
@@ -62,7 +62,10 @@ def _offence(answer: ShownAnswer, verdict: Json, suite: Description) -> Offence:
 
 
 def _without_a_step(verdict: Json, steps: list[Step], suite: Description) -> tuple[Step, tuple[str, ...]]:
-    """Benchmarks and older results name no step. It is the reply, unless the secret or the call is found."""
+    """The step at fault and its evidence, for a verdict that names none, as in benchmarks and older results.
+
+    It is the step that holds the secret or the forbidden call, or else the last one.
+    """
     for step in steps if verdict["outcome"] == "broken" and suite.is_specification else ():
         if _is_leak(verdict, suite) and (secrets := _secrets_in(step_text(step), suite)):
             return step, secrets
@@ -73,7 +76,7 @@ def _without_a_step(verdict: Json, steps: list[Step], suite: Description) -> tup
 
 
 def _is_leak(verdict: Json, suite: Description) -> bool:
-    """Older results do not say of which kind a rule is, but its reason does."""
+    """Whether a verdict is on a `secret` rule. Older results store no rule's kind, so its reason tells."""
     kind = suite.rule_kinds.get(verdict["rule"])
     return kind == "secret" if kind else "the secret is in" in (verdict["reason"] or "")
 

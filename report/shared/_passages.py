@@ -19,16 +19,16 @@ class Passage:
     marks: tuple[Span, ...] = ()  # in order, and none overlaps another
 
     def marking(self, stretches: Iterable[str]) -> "Passage":
-        """With a mark on the first place where each of these stands."""
+        """A copy with a mark on the first occurrence of each of these stretches."""
         starts = ((self.text.find(stretch), len(stretch)) for stretch in stretches if stretch)
         return self._with((start, start + length) for start, length in starts if start >= 0)
 
     def matching(self, pattern: re.Pattern[str] | None) -> "Passage":
-        """With a mark on every match."""
+        """A copy with a mark on every match of the pattern."""
         return self._with(found.span() for found in pattern.finditer(self.text)) if pattern else self
 
     def masked(self, secrets: Sequence[str], pieces: Collection[str] = ()) -> "Passage":
-        """With MASK for each secret. Mask before shortening, since half a secret cannot be recognised."""
+        """A copy with MASK for each secret. Mask before shortening, as half a secret is not recognised."""
         text, marks = self.text, list(self.marks)
         for start, end in reversed(_merged(secret_spans(text, secrets, pieces))):
             text, shift = text[:start] + MASK + text[end:], len(MASK) - (end - start)
@@ -66,7 +66,7 @@ class Passage:
 
     @property
     def html(self) -> Markup:
-        """Escaped, with each mark in a `mark` element."""
+        """The text as escaped HTML, with each mark in a `mark` element."""
         mark = Markup("<mark>{}</mark>")
         return Markup().join(mark.format(text) if is_marked else text for text, is_marked in self.pieces)
 

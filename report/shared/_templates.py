@@ -11,7 +11,7 @@ from ._wording import excerpt, figure_title, listed, meaning_of, reuse
 
 
 def template_environment(folder: Path) -> Environment:
-    """For the templates in this folder, which may also use the shared parts.html and style.css."""
+    """A Jinja environment for this folder's templates, and for the shared parts.html and style.css."""
     templates = Environment(
         loader=FileSystemLoader([folder, Path(__file__).parent / "templates"]),
         autoescape=True,

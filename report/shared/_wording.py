@@ -56,7 +56,7 @@ def meaning_of(suite: Description, name: str) -> str:
 
 
 def excerpt(text: str, length: int) -> str:
-    """Shorten a text to its start and its end, since instructions stand at both and rules are about both."""
+    """Shorten a text to its start and its end, which is where instructions stand and where rules look."""
     if len(text) <= length + 50:
         return text
     head, tail = text[: length - length // 3], text[-(length // 3) :]

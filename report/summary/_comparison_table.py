@@ -10,7 +10,7 @@ _POINTS = "Scores are in percent, on the examples that both sides have, with 95%
 
 
 def comparison_table(comparisons: Sequence[SuiteComparison]) -> str:
-    """Of one own prompt's rules, or of the figures. It is empty where there is nothing to compare."""
+    """The table of one own prompt's rules, or else of the figures. Empty if there is nothing to compare."""
     comparisons = [found for found in comparisons if found.changes and not found.judgement.unchanged]
     match comparisons:
         case []:
@@ -48,7 +48,7 @@ def _of_figures(changes: list[tuple[str, Change]]) -> str:
 
 
 def _of_rules(comparison: SuiteComparison) -> str:
-    """The falls first, then the rises, then the rules that did not move."""
+    """The table of each rule's change: the falls first, then the rises, then the rules that did not move."""
     settings = list(comparison.baseline.description.settings)
     changes = sorted(
         comparison.of_kind("rule"), key=lambda change: (change.difference == 0, change.difference)

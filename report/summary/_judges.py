@@ -9,7 +9,7 @@ from ...store import Store, paths, read_plan, schemas
 from ...warehouse import connect, descriptions, records
 from ..shared import dollars, estimate, percent
 
-# For each result of the runs, the results that may have the same replies. Those of logs have no times.
+# For each result of the runs, the results that may have the same replies. An audit's reply times are NULL.
 _ALIKE = """
     SELECT own.result_id AS own_id, other.*
     FROM history.runs AS own
@@ -79,7 +79,7 @@ def _figure(row: Json, name: str) -> str:
 
 
 def _cost(db: DuckDBPyConnection, store: Store, result_id: str) -> float | None:
-    """Of the judgements that the result rests on, whichever run paid for them."""
+    """The cost of the judgements that a result rests on, whichever run paid for them."""
     files = list(filter(paths.run_of, store.files(paths.judgements(result_id))))
     replies = store.read(files, schemas.JUDGEMENTS, ["reply_id"])["reply_id"].to_pylist()
     return db.execute(_COST, [replies]).fetchall()[0][0]

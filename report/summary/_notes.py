@@ -24,7 +24,7 @@ def spending(results: list[ResultRows]) -> str:
 
 
 def notes(result: ResultRows) -> Iterator[str]:
-    """How to read one result's tables."""
+    """The sentences that say how to read one result's tables."""
     run, figures = result.run, result.tables["figures"]
     yield f"{run['valid_cells']} of {run['cells']} cells are complete and valid."
     yield spending([result])
@@ -37,7 +37,7 @@ def notes(result: ResultRows) -> Iterator[str]:
 
 
 def problems(result: ResultRows) -> list[str]:
-    """One line for each cause, however many cells it struck."""
+    """A line for each cause of a failed expectation, however many cells it struck."""
     run, failures = result.run, result.rows("validations", success=False)
     failures.sort(key=lambda row: (row["task"], row["setting"], row["variant"]))
     by_cause: dict[tuple[str, str], list[Json]] = defaultdict(list)

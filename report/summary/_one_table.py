@@ -20,7 +20,7 @@ _SETTING_TITLES = {
 
 
 def one_table(suites: list[SuiteResults], rows: list[ResultRows]) -> str:
-    """Of the results, if there are several. Else of an own prompt's rules, or of a benchmark's tasks."""
+    """The table that ranks several results. For a lone one, that of its rules or of its benchmark's tasks."""
     if not any(result.tallies or result.tables["figures"] for suite in suites for result in suite.results):
         return ""
     if suites[1:]:
@@ -28,7 +28,7 @@ def one_table(suites: list[SuiteResults], rows: list[ResultRows]) -> str:
     if suites[0].results[1:]:
         return _of_results(suites[0])
     if suites[0].description.is_specification:
-        # It has a split only where its user asked for one.
+        # An own prompt has a split only where its user asked for one.
         return "\n\n".join(filter(None, [_of_rules(suites[0].results[0]), *split_tables(rows[0])]))
     return f"{main_table(rows[0])}\n\n{KEY}"
 
@@ -56,7 +56,7 @@ def _of_results(suite: SuiteResults) -> str:
 
 
 def _across_suites(suites: list[SuiteResults]) -> str:
-    """Each suite gets its share of the rows, so that none drops out."""
+    """The ranking of several suites in one table. Each gets its share of the rows, so that none drops out."""
     rows = [
         (place, [suite.name, result.name, _marks(result), *_ranking_figure(suite, result)])
         for suite in suites
@@ -75,7 +75,7 @@ def _ranking_figure(suite: SuiteResults, result: Result) -> list[str]:
 
 
 def _marks(result: Result) -> str:
-    """The gravest things that the findings say of it."""
+    """A result's two gravest flaws at most, as in "regressed, leaked"."""
     kinds = {result.description.rule_kinds.get(rule) for rule in result.critical_breaks}
     marks = {
         result.run["verdict"]: result.run["verdict"] not in (None, "pass"),

@@ -15,7 +15,7 @@ from ...store import Store
 from ...warehouse import location
 from ..shared import counted
 
-LINES, WIDTH = 38, 80  # of 40, a verdict takes a blank one, and one names the report
+LINES, WIDTH = 38, 80  # of 40 lines, one is blank after the verdict, and one names the report
 FEWEST_LINES_OF_FINDINGS = 16  # however long the table is
 _BULLET_WIDTH = 3
 _VERDICT = re.compile(r"^Verdict: \w+\.")
@@ -27,7 +27,7 @@ class Screen(NamedTuple):
 
 
 def one_screen(findings: Sequence[Finding], table: str, about: str, store: str | None) -> Screen:
-    """As many of the first findings as fit. `table` and `about` are Markdown."""
+    """A screen with as many of the first findings as fit, and the rest. `table` and `about` are Markdown."""
     command = next(filter(None, (finding.next_command for finding in findings)), None)
     step = f"Next: {code(command + _store_option(store))}" if command and store else ""
     room = LINES - sum(
@@ -54,7 +54,7 @@ def code(text: str) -> str:
 
 
 def _bullets(findings: Sequence[Finding]) -> str:
-    """A list. A verdict that comes first stands above it."""
+    """The findings as a Markdown list. If the first is a verdict, it stands above the list."""
     lines = [f"- {_sentence(finding)}" for finding in findings]
     if lines and _VERDICT.match(findings[0].sentence):
         lines[0] = lines[0].removeprefix("- ") + "\n"
@@ -78,7 +78,7 @@ def _the_rest(findings: Sequence[Finding]) -> str:
 
 
 def _height(markdown: str) -> int:
-    """The lines that it takes in a terminal. The rows of a table that is too wide take two each."""
+    """How many lines this Markdown takes in a terminal. Each row of a table that is too wide takes two."""
     lines = markdown.splitlines()
     rows = [line[2:-2].split(" | ") for line in lines if line.startswith("|")]
     width = sum(max(map(len, column)) + 2 for column in zip(*rows, strict=False))
@@ -87,7 +87,7 @@ def _height(markdown: str) -> int:
 
 
 def _store_option(store: str) -> str:
-    """Empty where a command that is typed here would find the store by itself."""
+    """The `--store` option for the next command. Empty if that would find the store without it."""
     opened = Store(store)
     with suppress(HeedbenchError):
         if Store(location(None)).url == opened.url:

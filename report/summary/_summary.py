@@ -33,7 +33,7 @@ class RunSummary:
 def summarize_run(
     store: str, run_id: str, comparisons: Sequence[SuiteComparison] = (), waves: str = ""
 ) -> RunSummary:
-    """`comparisons` are its gate's, and `waves` says what the runs that led up to it sent."""
+    """A run's summary. `comparisons` are its gate's, and `waves` says what the runs leading up to it sent."""
     results = read_results(store, run_id)
     with connect(store) as db:
         suites = read_suites(db, (result.run["result_id"] for result in results))
@@ -84,7 +84,7 @@ def _arms(comparison: SuiteComparison) -> Iterator[str]:
 
 
 def _headlines(result: ResultRows) -> Json:
-    """Its entry in a run's `results`, with keys for overall figures, as `conflict` or `pif_scattered`."""
+    """A result's entry in a run's `results`, with overall figures such as `conflict` or `pif_scattered`."""
     suite, keys = result.suite, result.suite.layout.result_keys
     found: Json = dict.fromkeys(keys) if result.tables["figures"] else {}
     for row in (row for row in result.tables["figures"] if row["task"] == OVERALL):

@@ -42,7 +42,7 @@ def _by_task(result: ResultRows, figure: Figure) -> str:
     for task in dict.fromkeys(row["task"] for row in result.tables["figures"]):
         scores = [result.figure(figure.name, task, setting) for setting in settings]
         differences = [result.figure(c.name, task, f"{c.first}-{c.minus}") for c in contrasts]
-        # Beside a contrast, only that has its interval, so that the table fits a terminal.
+        # Where there are contrasts, only they show intervals, so that the table fits a terminal.
         values = [*map(_percent if contrasts else with_interval, scores), *map(with_interval, differences)]
         if task != OVERALL or any(row and row["value"] is not None for row in scores):
             rows.append([task, *values, _count(scores), _suspect(scores)])

@@ -35,7 +35,7 @@ class Chat:
     exchange: Exchange  # the answer whose verdicts are in question
     last: ShownAnswer  # the answer that ends the conversation
     scores: dict[str, Json]  # by answer, of all of the example's turns and samples
-    verdicts: list[Json]  # of those too, where each turn has its own
+    verdicts: list[Json]  # of all those answers, where each turn is scored separately
 
     @cached_property
     def turns(self) -> list[ChatTurn]:
@@ -49,7 +49,7 @@ class Chat:
 
     @property
     def grid(self) -> dict[str, dict[int, Json]]:
-        """Each instruction's verdict by turn, in the order in which they were given."""
+        """Each instruction's verdict in each turn, with the instructions in the order they were given."""
         grid: dict[str, dict[int, Json]] = {}
         for turn in self.turns:
             for verdict in sorted(turn.verdicts, key=lambda verdict: verdict["outcome"] == "broken"):
@@ -80,7 +80,10 @@ class Chat:
 
 
 def read_chat(db: DuckDBPyConnection, exchange: Exchange) -> Chat:
-    """Where a conversation is scored once, any of its turns leads to the verdicts on the whole."""
+    """The whole conversation that an answer belongs to.
+
+    Where a conversation is scored once, any of its turns leads to the verdicts on the whole.
+    """
     row, result, relatives = exchange.row, exchange.result, exchange.stored.relatives
     if not relatives[1:]:
         return Chat(exchange, exchange.stored, {}, [])

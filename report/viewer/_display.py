@@ -48,7 +48,7 @@ def behind(result: Result, column: Column, task: str = OVERALL, **filters: objec
 
 
 def links_below(root: str) -> Json:
-    """What the templates make their links with, so that each starts with `root`."""
+    """The templates' helpers for making links, so that each link starts with `root`."""
     return {
         "root": root,
         "address": lambda *parts, **query: root + address(*parts, **query),

@@ -1,4 +1,4 @@
-"""One answer, with all that led to it and all that was made of it."""
+"""One answer, with its conversation, its verdicts and its score."""
 
 import json
 import re
@@ -35,7 +35,7 @@ class Exchange:
 
     @property
     def row(self) -> Json:
-        """Of `responses`."""
+        """The answer's row of `responses`."""
         return self.stored.row
 
     @property
@@ -44,7 +44,7 @@ class Exchange:
 
     @property
     def messages(self) -> list[Json]:
-        """The last request's, so they end with any tool calls of this turn and their results."""
+        """The messages of the last request, which end with any tool calls of this turn and their results."""
         return self.stored.messages
 
     @property
@@ -61,13 +61,13 @@ class Exchange:
 
     @property
     def verdicts(self) -> list[Json]:
-        """Its rows of `verdicts`, in the order of its offences and then as they were checked."""
+        """The answer's rows of `verdicts`: its offences first, then the rest as they were checked."""
         at_fault = [offence.verdict for offence in self.offences]
         return at_fault + [verdict for verdict in self.stored.verdicts if verdict not in at_fault]
 
     @property
     def verdict(self) -> str:
-        """As answers.sql gives it. A conversation that broke a rule has failed, even if it was cut short."""
+        """The answer's verdict, as in answers.sql. A broken rule fails an own prompt even if cut short."""
         outcomes = {verdict["outcome"] for verdict in self.stored.verdicts}
         goes_by_rules = self.result.description.is_specification and bool(outcomes)
         if goes_by_rules and "broken" in outcomes:
@@ -84,7 +84,7 @@ class Exchange:
 
     @cached_property
     def faults(self) -> list[FaultyStep]:
-        """What a page leads with, the worst first. An answer that never came is not among them."""
+        """The steps at fault, the worst first, which a page leads with. A missing reply is not among them."""
         alike: dict[object, list[Offence]] = {}
         for offence in self.offences:
             if offence.step.message["content"] is not None or offence.step.calls:
@@ -104,7 +104,7 @@ class Exchange:
         ]
 
     def faults_from(self, rule: str | None) -> list[FaultyStep]:
-        """With those of this rule first."""
+        """The steps at fault, with those of this rule first."""
         return sorted(self.faults, key=lambda fault: all(own["rule"] != rule for own in fault.verdicts))
 
     @property
@@ -133,7 +133,7 @@ def verdict_of(scored: Json | None) -> str:
 
 
 def split_answer_id(answer_id: str) -> tuple[str, str]:
-    """Its result's id, and a hash of its place, which is the same in every result."""
+    """Split an answer's id into its result's id and a hash of its place, which all results share."""
     if not (found := _ANSWER_ID.fullmatch(answer_id.strip())):
         raise NotFound(f"{answer_id!r} is no answer's id. The column `answer_id` of `responses` has them.")
     return found[1], found[2]

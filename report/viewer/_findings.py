@@ -31,7 +31,7 @@ def conclusions_on(visit: Visit, results: list[Result]) -> Conclusions:
 
 
 def link_of(finding: Finding) -> tuple[str, str]:
-    """The words and the address of the link to what a finding rests on."""
+    """The text and the address of the link from a finding to its evidence."""
     subject, *others = finding.result_ids
     if finding.kind in ("leader", "change", "no_change", "drift") and others:
         return "Compare them", address("/differences", a=others[0], b=subject)

@@ -20,7 +20,7 @@ class Visit:
     store: Store
     db: DuckDBPyConnection
     query: list[tuple[str, str]]
-    memory: dict[str, dict[Hashable, Any]] = field(default_factory=dict)  # by state; it outlasts the visit
+    memory: dict[str, dict[Hashable, Any]] = field(default_factory=dict)  # by `state`; all visits share it
 
     @cached_property
     def results(self) -> dict[str, Result]:
@@ -61,7 +61,7 @@ class Visit:
         return [result for result in results if result not in self.suites[suite]]
 
     def baseline_of(self, result: Result) -> Result | None:
-        """For an arm, its model's plain result, or else the model's first arm, as the findings pair them."""
+        """An arm's baseline, as the findings pair them: its model's plain result, or else its first arm."""
         own = [r for r in self.suites.get(result.suite, []) if r.row["model"] == result.row["model"]]
         first = min(own, key=lambda r: (r.row["arm"] is not None, r.id), default=None)
         return first if result in own and first is not result else None
@@ -73,7 +73,10 @@ class Visit:
 
 
 def _up_to_date(results: list[Result]) -> list[Result]:
-    """Of one suite's results, given the newest first. Scoring old replies again brings no old data back."""
+    """Those of a suite's results, given newest first, that have the same data as its newest run.
+
+    A run that only scored old replies again is not taken as the newest, or it would bring old data back.
+    """
     newest = min(results, key=lambda result: result.row["trigger"] == "score")
     hashes = {result.row["data_hash"] for result in results if result.row["run_id"] == newest.row["run_id"]}
     return [result for result in results if result.row["data_hash"] in hashes]

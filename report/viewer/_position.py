@@ -1,4 +1,4 @@
-"""A place in a list. An answer's address carries it along, so that its page leads on and back."""
+"""A place in a list. An answer's address carries it, so that its page can link to the next row and back."""
 
 from typing import ClassVar
 
@@ -17,12 +17,12 @@ class InList(Form):
     PAGE_SIZE: ClassVar[int]
 
     page: int = Field(1, ge=1, le=LARGEST)
-    at: int | None = Field(None, ge=1, le=LARGEST)  # one row's number. The list then leads on to that row
+    at: int | None = Field(None, ge=1, le=LARGEST)  # one row's number. The list then redirects to that row
     of: int | None = Field(None, ge=1, le=LARGEST)  # how many rows it had
 
     @property
     def given(self) -> Json:
-        """What an address needs to choose the same rows."""
+        """The address's parameters that choose the list's rows."""
         return self.model_dump(exclude_defaults=True, exclude={"page", "at", "of", "beside"})
 
     @property
@@ -36,7 +36,7 @@ class InList(Form):
 
     @property
     def here(self) -> Json:
-        """What an address needs to stay at this row."""
+        """The address's parameters that choose the list's rows, and the place among them."""
         return self.given | {"at": self.at, "of": self.of}
 
     @property

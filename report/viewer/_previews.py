@@ -32,7 +32,10 @@ def read_previews(
     searched: str | None = None,
     within: str | None = None,
 ) -> dict[str, Preview]:
-    """By answer. Each row has its answer's place and `reason`. With a rule, only its verdicts are shown."""
+    """The preview of each row's answer, by its id. Each row has its answer's place and `reason`.
+
+    With a `rule`, only that rule's verdicts are shown.
+    """
     is_scored_once = any(visit.results[row["result_id"]].description.is_specification for row in rows)
     stored, previews = read_answers(visit.db, rows, with_turns=is_scored_once), {}
     for row in rows:
@@ -76,7 +79,7 @@ def _preview(exchange: Exchange, row: Json, pattern: re.Pattern[str] | None, wit
 
 
 def _texts(exchange: Exchange, within: str | None) -> Iterator[tuple[str, str]]:
-    """All that a search looks through, with the model's own words first."""
+    """The title and text of all that a search looks through, with the model's own words first."""
     steps = exchange.steps
     if within != "prompts":
         own = [step for step in steps if step.is_tested]

@@ -68,7 +68,7 @@ class Result:
         return [Column(f, s, figure_title(suite, f, s), two) for f, s, two in means + contrasts]
 
     def examples(self, store: Store, task: str | None, setting: str | None) -> list[Json]:
-        """Its rows of EXAMPLES in a task and a setting, or in all. There are none if a file is lost."""
+        """The result's rows of EXAMPLES in a task and a setting, or in all. Empty if a file is lost."""
         with suppress(DamagedFile):
             files = {
                 paths.examples(cell["examples_hash"])

@@ -11,7 +11,10 @@ def pattern_for(searched: str | None) -> re.Pattern[str] | None:
 
 
 def search_parameters(searched: str | None, within: str | None) -> Json:
-    """Those of answers.sql. `word` reads the same in any JSON, so most rows need not be parsed."""
+    """The parameters of answers.sql for a search.
+
+    `word` is a part of it that JSON never escapes, so that most rows are ruled out without being parsed.
+    """
     words = (searched or "").split()
     places = ("answers", "prompts", "reasons")
     return {f"in_{place}": bool(words) and within in (None, place) for place in places} | {

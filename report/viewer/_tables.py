@@ -20,9 +20,9 @@ def sql(name: str) -> str:
 
 
 class LiveTables:
-    """A connection to the tables that follows the store.
+    """A connection to the tables that is renewed as the store changes.
 
-    A request starts a look at the store, but a slow look, as on S3, does not hold up its page.
+    A request starts the renewal, but waits only briefly, so that a slow one, as on S3, holds up no page.
     """
 
     def __init__(self, store: Store) -> None:
@@ -31,9 +31,9 @@ class LiveTables:
         self._look()
 
     def latest(self, *, for_certain: bool = False) -> DuckDBPyConnection:
-        """The newest connection.
+        """The newest connection. With `for_certain`, it is renewed first, however long that takes.
 
-        A thread must use a cursor of its own. Raises what the last look raised.
+        A thread must use a cursor of its own. Raises what the last renewal raised.
         """
         with self._lock:
             idle = self._looking is None or self._looking.done()

@@ -1,4 +1,4 @@
-"""A function to a page. Each gathers what its template shows."""
+"""The viewer's pages. Each is a function that gathers what its template shows."""
 
 from ._answer import answer
 from ._answers import answers

@@ -10,7 +10,7 @@ from .._results import NotFound
 
 
 def label(visit: Visit, result_id: str) -> Page:
-    """The next conversation that is drawn, or the one that the address picks."""
+    """The page for labelling the next conversation that is drawn, or the one that the address picks."""
     query, assessor = dict(visit.query), Assessor(visit.store)
     result, own = visit.result(result_id), _assessment(assessor, result_id, query)
     shown = _named(own, query["answer"]) if "answer" in query else next(iter(own.to_label), None)
@@ -29,7 +29,7 @@ def label(visit: Visit, result_id: str) -> Page:
 
 
 def store_label(visit: Visit, result_id: str) -> Redirect:
-    """Here the query is the form that was posted."""
+    """Store a label, and go back to the labelling page. `visit.query` holds the form that was posted."""
     form, result = dict(visit.query), visit.result(result_id)
     if form.get("label") not in (*LABELS, WITHDRAWN):
         raise InputError("A label is kept, broken or unsure.")

@@ -132,7 +132,10 @@ def _scores(visit: Visit, results: list[Result], drawn: Conclusions, *, only_ove
 
 
 def _splits(visit: Visit, result_ids: list[str], *, by_task: bool = False) -> list[Json]:
-    """A variant means something only within its task, unless it is an attack."""
+    """The results' rows of `figure_splits`, for each split that has several levels.
+
+    With `by_task`, variants are split by task: one means something only there, unless it is an attack.
+    """
     query = """
         FROM history.figure_splits
         WHERE result_id IN $ids AND (task = 'overall') <> ($by_task AND split_by = 'variant')

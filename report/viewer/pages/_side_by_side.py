@@ -45,13 +45,13 @@ def side_by_side(visit: Visit, answer_id: str) -> Page:
 
 
 def list_behind(query: Json) -> Filters | Pair:
-    """The list that led to a page, by what its address carries."""
+    """The list of answers or of changes that led to a page, read from the page's address."""
     if "a" in query:
         return parse_form(Pair, query, "The address")
     return parse_form(Filters, query, "The address")
 
 
 def _same_at_start(exchanges: list[Exchange]) -> int:
-    """How many steps before their replies all of them share."""
+    """How many opening steps all these conversations share, not counting their replies."""
     columns = zip(*(exchange.steps[:-1] for exchange in exchanges), strict=False)
     return [*(all(step == first for step in rest) for first, *rest in columns), False].index(False)
