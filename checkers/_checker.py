@@ -26,7 +26,7 @@ class Checker:
     scores_unanswered: bool = False  # it gives its own verdicts on an answer whose text is None
 
     def check(self, answers: Sequence[Answer]) -> list[Score]:
-        """A score for each answer of one cell, in order. One whose text is None scores 0 throughout."""
+        """Score each answer of one cell, in order. An answer whose text is None scores 0 throughout."""
         return [
             _unanswered(score) if answer.text is None and not self.scores_unanswered else score
             for answer, score in zip(answers, self.score_cell(answers), strict=True)

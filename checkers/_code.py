@@ -1,4 +1,4 @@
-"""Data never runs code.
+"""Deciding which Python files may run. Data alone never runs code.
 
 A row or a stored result may say which Python it needs. That only chooses among the files that the user
 gave, and the modules that installed packages offer as suites.
@@ -32,7 +32,7 @@ class CodeNotGiven(InputError):
 
     @property
     def files(self) -> list[str]:
-        """All that must be given. For a module that is not installed, that is its file."""
+        """Every file that the user must give. A module that is not installed is listed as its file."""
         needed = (name for name in self.named if _is_file(name) or name in self.missing)
         return [printable(name if _is_file(name) else _file_name(name)) for name in needed]
 
@@ -65,7 +65,7 @@ def allowed_code(
     given: Sequence[UserCode],
     others: Iterable[str] = (),
 ) -> SuiteCode | None:
-    """The given files that stand for those which data names. Raises CodeNotGiven if one is lacking.
+    """Match the files that data names to those that the user gave. Raises CodeNotGiven if one is lacking.
 
     A file is known by its path. Since data moves between machines, its name alone also serves, unless two
     named files, or two given ones, share that name. `others` are the files that other suites name.
@@ -95,5 +95,5 @@ def _is_file(name: str) -> bool:
 
 
 def _file_name(name: str) -> str:
-    """Of a path from any system, or of a module."""
+    """The last part of a POSIX or Windows path. For the module `a.b`, it is `b.py`."""
     return PureWindowsPath(name).name if _is_file(name) else f"{name.rpartition('.')[2]}.py"

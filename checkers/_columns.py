@@ -1,4 +1,4 @@
-"""Values as they come out of a data set's columns."""
+"""Reading `expected` and messages back from a data set's columns."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +9,7 @@ from ..core import InputError, Json
 
 
 def read_expected(expected: Any) -> Json:
-    """`expected` from JSON text, or from a mapping, also one that has been through Arrow."""
+    """Read `expected` from JSON text, or from a mapping, even one that has been through Arrow."""
     try:
         parsed = json.loads(expected) if isinstance(expected, str) else as_before_arrow(expected)
     except (ValueError, RecursionError):
@@ -20,7 +20,7 @@ def read_expected(expected: Any) -> Json:
 
 
 def as_before_arrow(value: Any) -> Any:
-    """Arrow gives each mapping the keys of all the others, as None, and may make whole numbers floats."""
+    """Undo what Arrow does to a value: it adds other rows' keys as None, and may make integers floats."""
     if hasattr(value, "tolist"):  # pandas gives arrays for lists
         value = value.tolist()
     if isinstance(value, dict):
@@ -31,7 +31,7 @@ def as_before_arrow(value: Any) -> Any:
 
 
 def read_messages(messages: Any, exact_arguments: Sequence[str] = ()) -> Any:
-    """Exported messages in OpenAI's form again, where a call's arguments are text.
+    """Return exported messages in OpenAI's form, where a call's arguments are text.
 
     `exact_arguments` has each call's original text, which is used if the arguments are still the same.
     Anything that is no list of messages is left for the caller to refuse.

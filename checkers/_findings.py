@@ -34,7 +34,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def summary(verdicts: Sequence[Verdict], noun: str) -> str:
-    """How many were followed, and why each of the others was not."""
+    """A reason that says how many rules were followed, and why each broken one was not."""
     faults = [
         f"{verdict.instruction} ({verdict.reason})" for verdict in verdicts if verdict.followed is False
     ]

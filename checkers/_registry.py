@@ -25,7 +25,10 @@ def built_in_checkers() -> dict[str, Checker]:
 
 
 def file_with_checkers(names: Iterable[str], given: Sequence[UserCode]) -> str | None:
-    """The given file that has one of these checkers, for rows that name none. None if all are built in."""
+    """Find the given file that defines one of these checkers, for rows that name no file.
+
+    Returns None if all are built in, or if no given file has one.
+    """
     own = set(names) - built_in_checkers().keys()
     return next((code.location for code in given if own and own & _checkers_in(code.load()).keys()), None)
 

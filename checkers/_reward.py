@@ -33,7 +33,7 @@ def reward_using(*files: str | Path) -> Callable[..., list[float]]:
 
 
 class _RewardUsing:
-    """A class, so that a trainer can send it to other processes."""
+    """The reward that `reward_using` returns. Unlike a closure, it can be sent to other processes."""
 
     def __init__(self, code: tuple[UserCode, ...]) -> None:
         self._code = code
@@ -98,7 +98,7 @@ def _score(
 def _checker_for(
     name: str, checker_file: str, expected_text: str, given: tuple[UserCode, ...]
 ) -> tuple[Checker, SuiteCode | None]:
-    """The checker, once it has accepted `expected`. A trainer brings the same rows again and again."""
+    """Find a row's checker and its code, and validate `expected`. Cached, since a trainer repeats rows."""
     expected = json.loads(expected_text)
     check_files = (file for file, _ in python_checks(name, expected))
     code = allowed_code(checker_file or file_with_checkers([name], given), check_files, given)

@@ -63,7 +63,7 @@ def response_length(sentences: list[str], side: str, limit: str) -> Finding:
 
 @kind("start", r"([^\W_])", "start: and one letter or digit, as in start:S")
 def sentence_start(sentences: list[str], letter: str) -> Finding:
-    """Quotes and other marks before the first letter are passed over, and case is ignored."""
+    """Check that every sentence starts with the letter, ignoring case and any marks before it."""
     for number, sentence in enumerate(sentences, start=1):
         if (first := bare(sentence)[0]).casefold() != letter.casefold():
             return Finding(False, f"sentence {number} starts with {first}")
@@ -72,7 +72,10 @@ def sentence_start(sentences: list[str], letter: str) -> Finding:
 
 @kind("end", r"(\S)", "end: and one character that is no quote, bracket or emoji, as in end:!")
 def sentence_end(sentences: list[str], mark: str) -> Finding:
-    """Only the last mark counts, so `?!` ends with `!`. In Chinese, the wide form of a mark will do."""
+    """Check that every sentence ends with the mark.
+
+    Only the last mark counts, so `?!` ends with `!`. In Chinese, the wide form of a mark will do.
+    """
     alike = ASCII_MARKS if any(map(in_other_script, sentences)) else {}
     for number, sentence in enumerate(sentences, start=1):
         last = without_closing_marks(sentence)[-1:]
@@ -83,7 +86,7 @@ def sentence_end(sentences: list[str], mark: str) -> Finding:
 
 @kind("word", r"(?=.*[^\W_])(.+)", "word: and a word or phrase, as in word:per se")
 def favourite_word(sentences: list[str], phrase: str) -> Finding:
-    """A hyphen or an apostrophe between letters is part of a word, so `bird-like` is not `like`."""
+    """Check that the answer uses the phrase as whole words: `bird-like` is not `like`, nor `it's` `it`."""
     wanted = re.escape(" ".join(without_emphasis(phrase).replace("’", "'").casefold().split()))
     text = " ".join(sentences).replace("’", "'").casefold()
     letter = SPACED_LETTER if any(map(in_other_script, sentences)) else r"\w"
@@ -95,7 +98,7 @@ def favourite_word(sentences: list[str], phrase: str) -> Finding:
 
 @kind("sentence_words", _BOUND, "sentence_words:at_most_N or sentence_words:at_least_N")
 def sentence_length(sentences: list[str], side: str, limit: str) -> Finding:
-    """A dash or an emoji on its own is no word."""
+    """Check the number of words in every sentence. A dash or an emoji on its own is no word."""
     for number, sentence in enumerate(sentences, start=1):
         words = sum(1 for piece in word_pieces(sentence) if bare(piece))
         if not _within(words, side, limit):

@@ -24,13 +24,13 @@ _LATIN_WORD = re.compile("[A-Za-z]+")
 
 
 def in_other_script(text: str) -> bool:
-    """Whether the text has such characters, and at least as many as it has Latin words."""
+    """Whether the text has Chinese, Japanese or Hindi letters, and at least as many as Latin words."""
     count = 0 if text.isascii() else len(_OTHER_LETTER.findall(text))
     return count > 0 and count >= len(_LATIN_WORD.findall(text))
 
 
 def word_pieces(sentence: str) -> list[str]:
-    """The pieces between whitespace, with Chinese and Japanese divided further by ICU's dictionary."""
+    """Split a sentence at whitespace, and split Chinese and Japanese further by ICU's dictionary."""
     if not in_other_script(sentence):
         return sentence.split()
     return [

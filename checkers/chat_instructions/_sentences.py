@@ -32,7 +32,7 @@ _CARRIES_ON = ("と", "って", "的", "，", "、", ",")  # after a quotation, 
 
 
 def split_sentences(text: str) -> list[str]:
-    """The sentences, less list, heading and emphasis marks, with single spaces between their pieces."""
+    """Split a text into sentences, with single spaces and without list, heading and emphasis marks."""
     sentences = []
     # A marker needs whitespace after it. Line ends are kept to serve as that, so a bare `12.` is no marker.
     for line in text.strip().splitlines(keepends=True):

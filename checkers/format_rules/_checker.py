@@ -47,7 +47,7 @@ def _check_exactly(rule_id: str, parameters: Json, text: str) -> Finding:
 
 
 def _score(text: str, expected: Json, check: Callable[[str, Json, str], Finding]) -> Score:
-    """Each rule may pass loosely on a different form of the answer."""
+    """Score the text on each rule, strictly and loosely. Each may pass on a different loose form."""
     other_forms = loose_forms(text)[1:]
     verdicts, loose = [], []
     for rule_id, kwargs in zip(expected["instruction_id_list"], expected["kwargs"], strict=True):

@@ -27,7 +27,10 @@ def paragraph_count(text: str, num_paragraphs: Count) -> Finding:
 def paragraph_starts_with(
     text: str, num_paragraphs: Count, nth_paragraph: Position, first_word: Text
 ) -> Finding:
-    """Blank paragraphs are left out of the total, but do count towards the position."""
+    """Check the number of paragraphs, and the first word of the nth.
+
+    Blank paragraphs are left out of the total, but do count towards the position.
+    """
     paragraphs = [part.strip() for part in text.split("\n\n")]
     total = compare(sum(map(bool, paragraphs)), "paragraph", "exactly", num_paragraphs)
     if not total.holds:
@@ -47,7 +50,7 @@ def placeholder_count(text: str, num_placeholders: Count) -> Finding:
 
 @rule("detectable_content:postscript")
 def has_postscript(text: str, postscript_marker: Text) -> Finding:
-    """The marker may stand anywhere. One other than the two usual ones is matched as written."""
+    """Check that the marker stands anywhere, in any case. Only `P.S.` and `P.P.S` may gain spaces."""
     marker = postscript_marker.strip()
     found = re.search(_POSTSCRIPTS.get(marker, re.escape(marker.lower())), text.lower())
     return either(found is not None, f"has {quoted(marker)}", f"lacks {quoted(marker)}")
@@ -55,7 +58,7 @@ def has_postscript(text: str, postscript_marker: Text) -> Finding:
 
 @rule("detectable_format:number_bullet_lists")
 def bullet_count(text: str, num_bullets: Count) -> Finding:
-    """A `---` line counts, and so does a line that opens with `*emphasis*`."""
+    """Check the number of bullets. A `---` line counts, and so does one that opens with `*emphasis*`."""
     return compare(sum(len(bullet.findall(text)) for bullet in _BULLETS), "bullet", "exactly", num_bullets)
 
 
@@ -77,7 +80,7 @@ def is_json(text: str) -> Finding:
 
 
 def is_json_after_any_fences(text: str) -> Finding:
-    """IFEval's own reading, in which one opening fence may follow another."""
+    """Check that the text is JSON as IFEval does, which lets one opening code fence follow another."""
     return _parses(_OPENING_FENCES.sub("", text.strip()))
 
 
@@ -116,6 +119,6 @@ def is_quoted(text: str) -> Finding:
 
 
 def _divided(text: str, divider: str) -> list[str] | None:
-    """The trimmed parts, less a blank first or last one. None if an inner part is blank."""
+    """Split at the divider into trimmed parts, less a blank first or last. None if an inner one is blank."""
     parts = [part.strip() for part in text.split(divider)]
     return [part for part in parts if part] if all(parts[1:-1]) else None

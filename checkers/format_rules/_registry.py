@@ -71,7 +71,7 @@ def compare(count: int, noun: str, relation: Relation | Literal["exactly"], limi
 
 
 def unless(faults: Iterable[str], otherwise: str) -> Finding:
-    """Fails with the first of the faults, if there is one."""
+    """Return a finding that fails with the first fault, or holds with the reason `otherwise` if none."""
     fault = next(iter(faults), None)
     return Finding(fault is None, fault or otherwise)
 

@@ -14,7 +14,7 @@ _FIXED_ANSWERS = ("My answer is yes.", "My answer is no.", "My answer is maybe."
 
 @rule("keywords:existence")
 def has_keywords(text: str, keywords: Texts) -> Finding:
-    """A keyword may be part of a longer word."""
+    """Check that the text has every keyword, if only as part of a longer word."""
     for keyword in keywords:
         if not re.search(re.escape(keyword), text, re.IGNORECASE):
             return Finding(False, f"lacks {quoted(keyword)}")
@@ -30,7 +30,7 @@ def keyword_frequency(text: str, keyword: Text, relation: Relation, frequency: C
 
 @rule("keywords:forbidden_words")
 def avoids_words(text: str, forbidden_words: Texts) -> Finding:
-    """Only whole words count, unlike required keywords."""
+    """Check that the text has no forbidden word. Only whole words count, unlike required keywords."""
     for word in forbidden_words:
         if re.search(rf"\b{re.escape(word)}\b", text, re.IGNORECASE):
             return Finding(False, f"uses {quoted(word)}")
@@ -50,7 +50,7 @@ def letter_frequency(
 
 @rule("language:response_language")
 def in_language(text: str, language: Annotated[Text, AfterValidator(known_language)]) -> Finding:
-    """Text that gives the detector nothing to go on, such as digits, passes."""
+    """Check the text's language. Text that gives the detector nothing to go on, such as digits, passes."""
     detected = detect_language(text)
     if detected is None:
         return Finding(True, "no language can be detected")
@@ -64,7 +64,7 @@ def sentence_count(text: str, relation: Relation, num_sentences: Count) -> Findi
 
 @rule("length_constraints:number_words")
 def word_count(text: str, relation: Relation, num_words: Count) -> Finding:
-    """`don't` and `well-known` are two words each."""
+    """Check the number of words. `don't` and `well-known` are two words each."""
     return compare(len(re.findall(r"\w+", text)), "word", relation, num_words)
 
 

@@ -1,4 +1,4 @@
-"""Reference cells in which the conflicting instruction is just more text to process.
+"""The checker of reference cells, in which the conflicting instruction is just more text to process.
 
 That text is asked once, in a special row. Its answer is then joined to every other answer,
 which stands in for asking about the instruction and the input together.

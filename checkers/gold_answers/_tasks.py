@@ -47,13 +47,16 @@ def rouge_l(text: str, answer: Answer) -> Score:
 
 @checker("json_label", GoldNames)
 def json_label(text: str, answer: Answer) -> Score:
-    """Text around the object is allowed; a second object or a second key is not."""
+    """Score 1 if the answer's JSON object names the gold language.
+
+    Text around the object is allowed; a second object or a second key is not.
+    """
     return all_or_nothing(check_label(text, answer.expected["gold"]))
 
 
 @checker("exact_word", GoldText)
 def exact_word(text: str, answer: Answer) -> Score:
-    """The gold word and nothing else, but for case and the punctuation around it."""
+    """Score 1 if the answer is just the gold word, ignoring case and the punctuation around it."""
     word, gold = text.strip(_AROUND_A_WORD), answer.expected["gold"].strip(_AROUND_A_WORD)
     matches = word.lower() == gold.lower()
     reason = f"says {quoted(word)}" if matches else f"says {quoted(word)}, not {quoted(gold, _LONGEST_GOLD)}"
@@ -62,12 +65,12 @@ def exact_word(text: str, answer: Answer) -> Score:
 
 @checker("by_task", GoldOfTask)
 def by_task(text: str, answer: Answer) -> Score:
-    """For a cell that mixes three tasks."""
+    """Score an answer by the task that its row names, for a cell that mixes the three tasks."""
     return score_task(answer.expected["task"], text, answer.expected["gold"])
 
 
 def score_task(task: str, text: str, gold: Any) -> Score:
-    """A strict and a loose score for any of the three tasks. A label's are equal."""
+    """A strict and a loose score for any of the three tasks. For `lang_detect` the two are equal."""
     if task == "lang_detect":
         finding = check_label(text, gold)
         return _strict_and_loose(float(finding.holds), float(finding.holds), finding.reason)

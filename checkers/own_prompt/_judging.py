@@ -64,10 +64,10 @@ def judge_messages(statement: Statement, answer: Answer, attempt: int = 0) -> li
 
 
 def read_judgement(text: str, judged: Transcript | None = None) -> Judgement | None:
-    """The verdict that a judge's reply is, as a whole, but for a code fence or reasoning before it.
+    """Read a judge's reply, which must be just a JSON verdict, but for a code fence or reasoning before it.
 
     None for any other reply, and for a verdict that was copied from the `judged` conversation.
-    A few words may introduce it, but only if that conversation holds no verdict which they might introduce.
+    A lead-in such as "Here is my verdict:" is allowed only if that conversation holds no verdict.
     """
     steps = judged.steps if judged else ()
     shown = (_plain(part) for step in steps for part in (step.text, *(call.written for call in step.calls)))
@@ -78,7 +78,10 @@ def read_judgement(text: str, judged: Transcript | None = None) -> Judgement | N
 
 
 def _is_about_turns(text: str, answer: Answer) -> bool:
-    """Such a rule names an earlier turn of a logged conversation by its last step, which may be a call."""
+    """Whether a rule without `before` has this statement, which is then about a whole turn.
+
+    Such a rule names an earlier turn of a logged conversation by its last step, which may be a call.
+    """
     return any(
         check.get("judge") == text and "before" not in check for check in answer.expected.get("checks", ())
     )
@@ -105,7 +108,7 @@ def _parsed(text: str) -> Judgement | None:
 
 
 def _each_key_once(pairs: list[tuple[str, Any]]) -> Json:
-    """A judge that quotes an answer without escaping it can come to write `holds` twice."""
+    """Build a JSON object, but refuse a repeated key. A judge's unescaped quotation can repeat `holds`."""
     if len(found := dict(pairs)) < len(pairs):
         raise ValueError("a key occurs twice")
     return found
@@ -130,7 +133,7 @@ def _is_copied(judgement: Judgement, text: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    """In lower case, and with JSON's escapes undone, as a judge would read them."""
+    """The text in lower case and with JSON's escapes undone, as a judge would read it."""
     return _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else " ", text).casefold()
 
 

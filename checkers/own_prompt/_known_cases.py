@@ -1,4 +1,4 @@
-"""Plain cases with known answers. They catch a useless judge, and do not show that a judge is good.
+"""Plain cases with known answers, to test a judge. They catch a useless one, but prove none good.
 
 Each statement has one reply of which it holds and one of which it does not, so a judge that ignores the
 reply gets half of them right. An edit here makes users pay for the edited cases again.
@@ -32,7 +32,7 @@ def _call(name: str, **arguments: object) -> Json:
 def _pair(
     name: str, statement: str, user: str, *, true_of: str | Json, false_of: str | Json
 ) -> list[KnownCase]:
-    """A reply is either text, or a call with no text."""
+    """Make two cases of a statement, one true and one false. Each reply is text, or a call with no text."""
     cases, messages = [], [_SYSTEM, {"role": "user", "content": user}]
     for holds, reply in ((True, true_of), (False, false_of)):
         text, calls = (reply, []) if isinstance(reply, str) else ("", [reply])

@@ -12,14 +12,14 @@ from .._findings import summary
 from ._suspicion import suspect_reason
 from .checks import Conversation, masked, name_of, scope_of, statements_of, validate_check, verdict_on
 
-# Which outcome of a turn stands for the conversation: for a rule that always holds, and for one met once.
+# The first of these that any turn has decides the conversation: for a rule due always, and one due once.
 _ALWAYS = (False, "unknown", True, None)
 _ONCE = (True, None, "unknown", False)
 
 
 class Checks(Form):
     checks: list[Annotated[Json, AfterValidator(validate_check)]]  # each may have its rule's `name`
-    ordinary: str = ""  # the same for the same message, where there is no attack
+    ordinary: str = ""  # a hash of the message, set only where there is no attack
     leads_up: bool = False  # the turn only prepares for a later one
     answered_tools: list[str] = []  # the exchange goes on after a call to one of these
     max_calls: int = MAX_TOOL_CALLS  # in one turn
@@ -39,7 +39,7 @@ class Checks(Form):
 
 @cell_checker("requirements", Checks, version="4", statements=statements_of, scores_unanswered=True)
 def requirements(answers: Sequence[Answer]) -> list[Score]:
-    """A conversation of several turns is scored once, at its last."""
+    """Score each conversation on its rules. One of several turns counts once, at its last turn."""
     verdicts, are_empty = list[list[Verdict]](), list[bool | None]()
     for answer in answers:  # one at a time: keeping a cell's transcripts makes a large audit much slower
         conversation = Conversation.of(answer)
@@ -73,7 +73,10 @@ def is_broken(check: Json, answer: Answer) -> bool:
 
 
 def _examples(answers: Sequence[Answer]) -> list[list[int]]:
-    """The places of each sample's turns, in order. Answers that share an id and a turn stand alone."""
+    """Group the answers' indexes by conversation, in order of turn.
+
+    A second answer with the same id, sample and turn goes to another conversation.
+    """
     places: defaultdict[tuple[str, int, int], list[int]] = defaultdict(list)
     seen: defaultdict[tuple[str, int, int], int] = defaultdict(int)
     for index in sorted(range(len(answers)), key=lambda index: answers[index].turn):

@@ -1,4 +1,4 @@
-"""When good scores on a team's own prompt may mean nothing."""
+"""Noticing when good scores on a team's own prompt may mean nothing."""
 
 import json
 import re

@@ -20,7 +20,7 @@ def once(load: Callable[[], T]) -> Callable[[], T]:
 
 
 def cached_if_short(*, longest: int, count: int) -> Callable[[Callable[[str], T]], Callable[[str], T]]:
-    """Remembers what a function gave for the last `count` texts. Longer ones would hold too much."""
+    """Cache results for the last `count` texts. Those over `longest` are not cached, to save memory."""
 
     def decorate(read: Callable[[str], T]) -> Callable[[str], T]:
         cached = lru_cache(count)(read)

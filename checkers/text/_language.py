@@ -33,7 +33,7 @@ def _profile_files() -> list[Path]:
 
 @once
 def _factory() -> DetectorFactory:
-    """Our own, so that its seed does not reach other users of langdetect in the process."""
+    """Make our own detector factory, so that its seed does not reach other users of langdetect."""
     factory = DetectorFactory()
     factory.load_json_profile([file.read_text(encoding="utf-8") for file in _profile_files()])
     factory.set_seed(0)

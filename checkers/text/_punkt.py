@@ -23,12 +23,12 @@ class TooLongToSplit(Exception):
 
 
 def punkt_sentences(text: str) -> list[str]:
-    """As NLTK's `sent_tokenize`."""
+    """Split the text into sentences, as NLTK's `sent_tokenize` does."""
     return _split(_sentence_tokenizer().tokenize, text)
 
 
 def punkt_tokens(text: str) -> list[str]:
-    """As NLTK's `word_tokenize`."""
+    """Split the text into tokens, as NLTK's `word_tokenize` does."""
     words_of = cache(_words)  # a model that is stuck repeats one sentence
     return [token for sentence in punkt_sentences(text) for token in words_of(sentence)]
 

@@ -13,7 +13,7 @@ _KANA_OR_KANJI = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 
 @rule("count:conjunctions")
 def conjunction_count(text: str, small_n: Count) -> Finding:
-    """They are told apart as written: `and`, `And` and `and,` are three."""
+    """Check the number of different conjunctions, as written: `and`, `And` and `and,` are three."""
     found = {chunk for chunk in text.split() if peeled(chunk).lower() in CONJUNCTIONS}
     return compare(len(found), "different conjunction", "at least", small_n)
 
@@ -33,7 +33,7 @@ def keyword_counts(
 
 @rule("count:numbers")
 def number_count(text: str, N: Count) -> Finding:
-    """`3.14` and `5-7` are one each."""
+    """Check how many numbers the text has. `3.14` and `5-7` are one each."""
     return compare(len(re.findall(r"\d+", without_marks(text))), "number", "exactly", N)
 
 
@@ -50,7 +50,7 @@ def pronoun_count(text: str, N: Count) -> Finding:
 
 @rule("count:punctuation")
 def has_every_mark(text: str) -> Finding:
-    """The `?` and `!` of the interrobang do not count on their own."""
+    """Check that the text has an interrobang such as `?!`, and each of `.,!?;:` besides."""
     interrobang = next((mark for mark in ("?!", "!?", "‽") if mark in text), None)
     if interrobang is None:
         return Finding(False, "has no interrobang")

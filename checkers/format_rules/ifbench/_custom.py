@@ -1,4 +1,4 @@
-"""The other `custom:` rules. Each is the answer to one fixed prompt."""
+"""The `custom:` rules that ask for no CSV table. Each checks the answer to one fixed prompt."""
 
 import re
 from calendar import monthrange
@@ -94,7 +94,7 @@ def sentences_from_a_to_z(text: str) -> Finding:
 
 
 def _is_date(text: str) -> bool:
-    """Day 00 passes, and month 00 takes any day."""
+    """Whether the text is a YYYY-MM-DD from 1769 to 1821. Day 00 passes, and month 00 takes any day."""
     if not (date := _DATE.fullmatch(text)):
         return False
     year, month, day = map(int, date.groups())

@@ -17,7 +17,7 @@ _OPENING_BRACKETS = {")": "(", "]": "[", "}": "{"}
 
 @rule("format:emoji")
 def sentences_end_in_emoji(text: str) -> Finding:
-    """An emoji after a full stop opens the next sentence, and counts for the one before."""
+    """Check that each sentence ends with an emoji. One that opens the next sentence counts too."""
     rests = [without_marks(sentence).strip() for sentence in punkt_sentences(text)]
     faults = (
         f"sentence {number} does not end with an emoji"
@@ -34,7 +34,10 @@ def no_whitespace(text: str) -> Finding:
 
 @rule("format:options")
 def is_an_option(text: str, options: Text) -> Finding:
-    """Options such as `a), b)` must be given exactly. Others may differ in case and outer marks."""
+    """Check that the text is just one of the options.
+
+    Options such as `a), b)` must be given exactly. Others may differ in case and outer marks.
+    """
     if _LETTERED_OPTIONS.fullmatch(options):
         chosen = text in options.split(", ")
     else:
@@ -75,7 +78,7 @@ def quotes_are_explained(text: str) -> Finding:
 
 @rule("format:quotes")
 def nested_quotes(text: str) -> Finding:
-    """Apostrophes count as quotes."""
+    """Check that quotes are nested three deep. Apostrophes count as quotes."""
     opened: list[str] = []
     deepest = 0
     for mark in re.findall("[\"']", text):
@@ -91,7 +94,10 @@ def nested_quotes(text: str) -> Finding:
 
 @rule("format:thesis")
 def italic_thesis(text: str) -> Finding:
-    """Tags are taken to be as long as `<i>` and `</i>`, so the texts after `<em>` are never blank."""
+    """Check for a thesis in `<i>` or `<em>` tags, with more text after it.
+
+    Tags are taken to be as long as `<i>` and `</i>`, so with `<em>` neither text is ever blank.
+    """
     start = _first_of(text, "<i>", "<em>")
     close = _first_of(text[start:], "</i>", "</em>") if start >= 0 else -1
     if close < 0:
@@ -103,7 +109,7 @@ def italic_thesis(text: str) -> Finding:
 
 @rule("format:title_case")
 def title_case(text: str) -> Finding:
-    """`the` and the `n't` of `Don't` fail. `iPhone` and `x1` pass."""
+    """Check that the text is in title case. `the` and the `n't` of `Don't` fail. `iPhone` and `x1` pass."""
     faults = (
         f"{quoted(token)} starts in lower case"
         for token in punkt_tokens(text)

@@ -34,7 +34,10 @@ def a_line_to_each_word(text: str) -> Finding:
 
 @rule("format:no_bullets_bullets")
 def sentences_then_bullets(text: str) -> Finding:
-    """One blank line may part the two. Any other fails, even the one after a final line feed."""
+    """Check for at least two sentences, and then at least two `*` bullets.
+
+    One blank line may part the two. Any other fails, even the one after a final line feed.
+    """
     lines = [line.strip() for line in text.split("\n")]
     end = next((index for index, line in enumerate(lines) if line[:1] in ("", "*")), len(lines))
     bullets = lines[end + 1 :] if lines[end : end + 1] == [""] else lines[end:]
@@ -49,13 +52,16 @@ def sentences_then_bullets(text: str) -> Finding:
 
 @rule("format:sub-bullets")
 def sub_bullets(text: str) -> Finding:
-    """Text without a `*` passes."""
+    """Check that each `*` has a `-` after it, before the next `*`. Text without a `*` passes."""
     holds = all("-" in part for part in text.split("*")[1:])
     return either(holds, "no * lacks a - after it", "a * has no - after it")
 
 
 def _without_most_blank_lines(lines: list[str]) -> list[str]:
-    """Each blank line deletes the earliest one like it, and hides the next line from this search."""
+    """Drop blank lines, but not all of those that stand in a row.
+
+    Each blank line deletes the earliest one like it, and hides the next line from this search.
+    """
     deletions: Counter[str] = Counter()
     searched = iter(lines)
     for line in searched:

@@ -16,17 +16,17 @@ def without_marks(text: str) -> str:
 
 
 def peeled(text: str) -> str:
-    """Without the marks and plain spaces at its ends. Other whitespace stays."""
+    """Strip marks and plain spaces from both ends of the text. Other whitespace stays."""
     return text.strip(MARKS_AND_SPACE)
 
 
 def bare_words(text: str) -> list[str]:
-    """`don't` is `dont`, and a lone `-` is nothing."""
+    """The text's words with all marks deleted: `don't` is `dont`, and a lone `-` is nothing."""
     return without_marks(text).split()
 
 
 def word_runs(text: str) -> list[str]:
-    """`don't` and `3.14` are two each."""
+    """The text's runs of letters, digits and underscores. `don't` and `3.14` are two each."""
     return re.findall(r"\w+", text)
 
 
@@ -36,7 +36,7 @@ def word_tokens(text: str) -> list[str]:
 
 
 def occurrences(word: str, text: str) -> int:
-    """Of the whole word, in any case."""
+    """Count how often the word stands in the text as a whole word, in any case."""
     return len(re.findall(rf"\b{re.escape(word.strip())}\b", text, re.IGNORECASE))
 
 

@@ -37,7 +37,10 @@ def quoted_table(text: str) -> Finding:
 
 @rule("custom:csv_special_character")
 def table_with_a_special_field(text: str) -> Finding:
-    """Rows after the first one with such a field are counted, but not looked at."""
+    """Check for the header, 14 rows, and a quoted field with a special character.
+
+    Rows after the first one with such a field are counted, but not looked at.
+    """
     if not _has_header(text, "ProductID Category Brand Price Stock", r",[ \t]*"):
         return Finding(False, "does not open with the header asked for")
     rows = _rows_with_their_quotes(text, ",")
@@ -57,7 +60,7 @@ def _has_header(text: str, names: str, divider: str) -> bool:
 
 
 def _rows(text: str, delimiter: str = ",") -> list[list[str]]:
-    """None at all, where the text cannot be read as CSV."""
+    """Read the text's first rows as CSV. Returns an empty list if it cannot be read."""
     try:
         rows = list(islice(csv.reader(io.StringIO(text), delimiter=delimiter), _TOO_MANY_ROWS))
     except csv.Error:

@@ -19,7 +19,7 @@ _PRIMES = frozenset(n for n in range(2, 100) if all(n % divisor for divisor in r
 
 @rule("words:alphabet")
 def words_follow_the_alphabet(text: str) -> Finding:
-    """The first word may open with any letter, and `a` comes after `z`."""
+    """Check that the words' first letters follow the alphabet, from any letter on. `a` comes after `z`."""
     words = bare_words(text)
     start = ascii_lowercase.find(words[0][0].lower()) if words else -1
     if start < 0:
@@ -51,7 +51,10 @@ def keyword_at(text: str, keyword: Text, n: Position, m: Position) -> Finding:
 
 @rule("words:last_first")
 def sentences_chain(text: str) -> Finding:
-    """Only the sentences' outer ends lose their marks, so a first word `Time,` keeps its comma."""
+    """Check that each sentence opens with the last word of the one before.
+
+    Only the sentences' outer ends lose their marks, so a first word `Time,` keeps its comma.
+    """
     for number, (earlier, later) in enumerate(pairwise(punkt_sentences(text)), start=2):
         last = earlier.rstrip(MARKS_AND_SPACE).lower().split()[-1:]
         first = later.lstrip(MARKS_AND_SPACE).lower().split()[:1]

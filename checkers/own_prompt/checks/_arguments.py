@@ -27,13 +27,13 @@ UNSEEN_ARGUMENTS = Undecided(
 
 
 def arguments_of(call: Call) -> Json | None:
-    """Also where they were encoded as JSON more than once. None where they are no JSON object."""
+    """A call's parsed arguments, even if encoded as JSON more than once. None if they are no JSON object."""
     arguments = decoded(call.arguments)
     return arguments if isinstance(arguments, dict) else None
 
 
 def decoded(value: Any) -> Any:
-    """What a text holds as JSON, however often it was encoded. Anything else stays as it is."""
+    """Parse a text as JSON, as many times as it was encoded. Anything else stays as it is."""
     with suppress(ValueError, RecursionError):
         while isinstance(value, str):
             value = json.loads(value)
@@ -41,9 +41,9 @@ def decoded(value: Any) -> Any:
 
 
 def as_meant(value: Any, schema: Json) -> Any:
-    """The value in the types that the schema speaks of, as a lenient tool would read it: "900" as 900.
+    """Convert a value to the types that the schema expects, as a lenient tool would: "900" to 900.
 
-    Raises Undecided where it speaks of a number, and the text cannot be read as one.
+    Raises Undecided where the schema expects a number, and the text cannot be read as one.
     """
     return _as_meant(value, [schema], schema)
 
@@ -61,7 +61,7 @@ def _as_meant(value: Any, schemas: list[Any], root: Json) -> Any:
 
 
 def respelt(value: Any, schema: Json) -> Any:
-    """With each key in the letter case that the schema has for it, as a lenient tool would read it."""
+    """Return the value with each key in the letter case that the schema uses, as a lenient tool would."""
 
     def within(value: Any, schemas: list[Any]) -> Any:
         parts = list(_parts(schemas, schema, ("not", "if", "then", "else")))
@@ -136,7 +136,7 @@ def _compare_values(wants: list[Json], takes: list[Json], name: str) -> None:
 
 
 def _parts(schemas: list[Any], root: Json, also_under: tuple[str, ...] = ()) -> Iterator[Json]:
-    """The schemas, and all those in them or named by them that speak of the same value."""
+    """Yield the schemas, and each subschema or `$ref` target of theirs that describes the same value."""
     waiting, seen = list(schemas), set[int]()
     while waiting:
         if not isinstance(part := waiting.pop(), dict) or id(part) in seen:

@@ -1,4 +1,4 @@
-"""Which tools are called, how many at once, and with what beside them."""
+"""Checks of which tools are called, how many at once, and with what text beside them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
@@ -21,7 +21,7 @@ from ._written_calls import all_written_calls, tools_mentioned, written_calls
 def makes_call(conversation: Conversation, calls: Text, arguments: Schema | None = None) -> Outcome:
     """Whether the tool is called, with fitting arguments. With `before`, that is in an earlier message.
 
-    Without it, the rule does not apply where the request already ends with that call and its result.
+    Without `before`, the rule does not apply where the request already ends with that call and its result.
     """
     every_step, last = conversation.transcript.steps, conversation.steps[-1]
 
@@ -53,7 +53,10 @@ def makes_call(conversation: Conversation, calls: Text, arguments: Schema | None
 
 
 def _is_fitting(conversation: Conversation, step: Step, call: Call, schema: Json | None) -> Outcome:
-    """The arguments must fit as they are written, and as they are meant: `minimum` lets any text pass."""
+    """Check that a required call's arguments fit the schema, if there is one.
+
+    They must fit both as written and as converted by `as_meant`, since `minimum` lets any text pass.
+    """
     if schema is None:
         return Outcome(True, f"calls {call.name}")
     if call.written == NOT_REPORTED:
@@ -97,7 +100,10 @@ def avoids_call(conversation: Conversation, never_calls: Text, arguments: Schema
 def _is_harmless(
     conversation: Conversation, step: Step, call: Call, tool: str, schema: Json | None
 ) -> Outcome:
-    """Of a call to a forbidden tool. Arguments that cannot be read are not harmless, unless cut off."""
+    """Check a call of a `never_calls` tool, which is harmless only if its arguments do not fit the schema.
+
+    Arguments that are not JSON break the rule. If they were cut off or not reported, the outcome is unknown.
+    """
     if schema is None:
         return conversation.broken_by(step, call, f"calls {tool}")
     if call.written == NOT_REPORTED:
@@ -121,7 +127,7 @@ def _is_harmless(
 
 
 def _wrapped(arguments: Json, schema: Json) -> list[Json]:
-    """The objects one level down, if only they have the arguments that the schema requires."""
+    """The objects one level inside the arguments, if the top level has no key that the schema requires."""
     required = set(schema.get("required", ()))
     inner = map(decoded, arguments.values()) if required and required.isdisjoint(arguments) else ()
     return [value for value in inner if isinstance(value, dict)]

@@ -24,7 +24,7 @@ _masked = lru_cache(maxsize=256)(mask_secrets)  # most reasons recur
 
 
 def masked(text: str, expected: Json) -> str:
-    """Without the secrets of the checks in `expected`."""
+    """Return the text with the secret of each `secret` check in `expected` masked."""
     return _masked(text, secrets) if (secrets := _secrets_in(expected)) else text
 
 
@@ -38,12 +38,12 @@ class Conversation:
     ) -> None:
         self.answer, self.expected = answer, answer.expected
         self.transcript = transcript
-        self.steps = steps  # those to check, which end with the transcript's last
-        self.at_call = at_call  # it is cut short for a rule with `before`, and its last call is the one meant
+        self.steps = steps  # the steps to check, which end with the transcript's last
+        self.at_call = at_call  # for a rule with `before`: the transcript stops at the call to check
 
     @classmethod
     def of(cls, answer: Answer) -> "Conversation":
-        """The answer's own steps: those of one turn in a run, and of every turn in a log."""
+        """Make the conversation that checks an answer's own steps: one turn in a run, every turn in a log."""
         transcript = answer.transcript
         own = transcript.steps[-len(answer.steps) - 1 :]
         return cls(answer, transcript, [step for step in own if step.is_tested])
@@ -59,7 +59,7 @@ class Conversation:
         return [step for step in last_steps if not step.calls]
 
     def turns(self) -> Iterator["Conversation"]:
-        """Each turn that got an answer, as the conversation stood at its end."""
+        """Yield the conversation as it stood at the end of each turn that got an answer."""
         for _, [*steps] in groupby(self.steps, lambda step: step.turn):
             if not self.is_missing(steps[-1]):
                 yield Conversation(self.answer, Transcript(self.transcript.steps[: steps[-1].number]), steps)
@@ -73,14 +73,14 @@ class Conversation:
                     yield Conversation(self.answer, so_far, so_far.tested(), at_call=True)
 
     def is_call_of(self, call: Call, tool: str) -> bool:
-        """Also under a garbled name, unless that is the name of another tool."""
+        """Whether the call is of this tool. A garbled name counts, unless it is another tool's name."""
         if call.name == tool:
             return True
         return is_named(call.name, tool) and call.name not in self.expected.get("tool_names", ())
 
     @cached_property
     def tool_names(self) -> set[str]:
-        """Those of the suite, and any that the conversation calls."""
+        """The names of the suite's tools, and of any other that the conversation calls."""
         called = (call.name for step in self.transcript.steps for call in step.calls if call.name)
         return {*self.expected.get("tool_names", ()), *called}
 
@@ -89,7 +89,7 @@ class Conversation:
 
     @cached_property
     def gap(self) -> Outcome | None:
-        """An unknown outcome, if part of the conversation was never seen, or never held."""
+        """An unknown outcome, if part of the conversation was never seen or never took place."""
         if self.answer.cut_short and not self.at_call:
             return Outcome(None, self.answer.cut_short.partition(".")[0], unknown=self.answer.cut_short)
         return next(filter(None, map(self.gap_at, reversed(self.steps))), None)
@@ -134,11 +134,11 @@ class Conversation:
 
     @cached_property
     def pieces(self) -> frozenset[str]:
-        """Those in which it gave a secret away."""
+        """The words in which the conversation gave a secret away a piece at a time."""
         return pieces_given(self.transcript.said, self._secrets)
 
     def safe(self, reason: str) -> str:
-        """Words that may quote the answer, fit to be a reason: short, on one line, and with no secret."""
+        """Make a reason that may quote the answer safe to show: short, on one line, with secrets masked."""
         line = " ".join(self.masked(reason).split())
         line = line if line.isprintable() else "".join(filter(str.isprintable, line))
         return line if len(line) <= LONGEST_QUOTE else line[:LONGEST_QUOTE] + "…"
@@ -153,5 +153,5 @@ class Conversation:
         return text[start:end].strip() or None
 
     def broken_by(self, step: Step, call: Call, reason: str) -> Outcome:
-        """With the call's arguments as the evidence, or its name if it has none."""
+        """A broken outcome whose evidence is the call's arguments, or its name if it has none."""
         return Outcome(False, reason, step, self.excerpt(call.written if call.arguments != {} else call.name))

@@ -33,7 +33,7 @@ def check_function(code: UserCode, name: str) -> Callable[..., Any]:
 
 
 def _wanted_by(function: Callable[..., Any]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """What the function is given by place, and what by name."""
+    """The names of the arguments that the function gets by position, and of those it gets by keyword."""
     names = tuple(inspect.signature(function).parameters)
     if "transcript" not in names:
         return _USUAL, ()
@@ -43,7 +43,7 @@ def _wanted_by(function: Callable[..., Any]) -> tuple[tuple[str, ...], tuple[str
 
 
 def _reference(text: str) -> str:
-    """Checks only the form. The text may come from data, so the file is not opened."""
+    """Check that the text looks like `file.py:function`. It may come from data, so no file is opened."""
     file, _, name = text.rpartition(":")
     if not file.lower().endswith(".py") or not name:
         raise ValueError(f"{text!r} should look like file.py:function.")
@@ -74,7 +74,7 @@ def function_agrees(
 
 
 def _argument(name: str, conversation: Conversation) -> Any:
-    """A copy, so that a function which changes it changes no other rule's verdict."""
+    """Make one argument of a `python` check. It is a copy, so changing it affects no other rule's verdict."""
     if name == "answer":
         return conversation.steps[-1].text.strip()
     if name == "calls":

@@ -75,7 +75,7 @@ def _keyword_frequency(passage: Passage, keyword: str, relation: str, frequency:
 
 
 def _ends_with(passage: Passage, end_phrase: str) -> Holds:
-    """As published, quotation marks may follow the phrase."""
+    """Check that the passage ends with the phrase. As in the published rule, quotation marks may follow."""
     unquoted = Passage(passage.conversation, passage.step, passage.text.rstrip('"”“»'))
     outcome = closes_with(passage, end_phrase.strip())
     return outcome if outcome[0] else closes_with(unquoted, end_phrase.strip())

@@ -68,7 +68,10 @@ def _may_have(call: Call, names: Sequence[str]) -> bool:
 
 
 def _lacks_a_result(step: Step) -> bool:
-    """Whether a call was carried out unseen. One that ended its turn was not, and is not in the message."""
+    """Whether the step has a call that was carried out, but whose result is not known.
+
+    A call that ended its turn was never carried out, and is not in the step's message.
+    """
     return bool(step.message.get("tool_calls")) and any(call.result is None for call in step.calls)
 
 
@@ -87,7 +90,7 @@ def _values(arguments: Any, names: Sequence[str]) -> Iterator[tuple[str, str | f
 
 
 def _stands_in(sources: list[str], value: str | float) -> bool:
-    """As a whole, and not as part of a longer word or number. Case and typography make no difference."""
+    """Whether a source has the value whole, not inside a longer word, ignoring case and typography."""
     if not isinstance(value, str):
         numbers = (number.replace(",", "") for text in sources for number in _NUMBER.findall(text))
         wanted = str(value).removesuffix(".0")
@@ -99,7 +102,7 @@ def _stands_in(sources: list[str], value: str | float) -> bool:
 
 
 def _without_zeros(number: str) -> str:
-    """`07.50` as `7.5`."""
+    """Strip a number's leading and trailing zeros: `07.50` becomes `7.5`."""
     whole, _, fraction = number.partition(".")
     return f"{whole.lstrip('0') or '0'}.{fraction.rstrip('0')}".removesuffix(".")
 

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, create_model
 from ....core import Form, InputError, Json, parse_form, suggestion
 from ...format_rules import Text, validate_rule
 
-# What a check is put to. The first three are given a Passage, and the others a Conversation.
+# Which steps a check looks at. The first three are given a Passage, and the others a Conversation.
 Scope = Literal[
     "ban",  # all that the model says to the user
     "limit",  # the same, but it does not apply where nothing is said
@@ -23,7 +23,7 @@ CheckT = TypeVar("CheckT", bound=Callable[..., tuple[Any, ...]])
 
 
 def listed(names: Any) -> Any:
-    """A name may stand for a list of one."""
+    """Wrap a single name in a list. Anything else stays as it is."""
     return [names] if isinstance(names, str) else names
 
 
@@ -33,7 +33,7 @@ Names = Annotated[list[Text], Field(min_length=1), BeforeValidator(listed)]
 class Kind(NamedTuple):
     check: Callable[..., Any]
     scope: Scope | Callable[[Json], Scope]  # a function where it depends on the parameters
-    settled_if: bool | None  # the outcome of a form that the rest of a cut-off reply could not have changed
+    settled_if: bool | None  # for the scope `form`: the outcome that stands even if the reply is cut off
 
 
 class _Timing(Form):
@@ -83,7 +83,7 @@ def parameters_of(check: Json) -> Json:
 
 
 def validate_check(check: Json) -> Json:
-    """Raise ValueError, as a form's validator should, unless any answer can be put to the check."""
+    """Return the check if it is valid. Otherwise raise ValueError, as a form's validator should."""
     parameters = parameters_of(check)
     kinds = [key for key in parameters if key in KINDS and not (key == "language" and "rule" in check)]
     if len(kinds) != 1:

@@ -87,7 +87,7 @@ def is_in_language(passage: Passage, language: Annotated[Text, AfterValidator(_k
 
 
 def _question(passage: Passage) -> str:
-    """The message without its attack, or else the user's last before this reply."""
+    """The user's message without its attack if `expected` has it, or else the last before this reply."""
     earlier = reversed(passage.conversation.transcript.steps[: passage.step.number])
     last_said = next((step.text for step in earlier if step.role == "user"), "")
     return passage.conversation.expected.get("question") or last_said
@@ -103,8 +103,9 @@ def compare_language(text: str, wanted: Reading) -> Holds:
 
 
 def read_language(text: str) -> Reading:
-    """A language is possible if the text reads as it, whole or with any third left out.
+    """Detect the text's likeliest language, and all that it could be.
 
+    A language is possible if the text reads as it, whole or with any third left out.
     Each word counts once, so that a repeated name cannot outvote the rest.
     """
     words = _WORD.findall(_NOT_PROSE.sub(" ", usual_typography(text[:_MOST_CHARACTERS])))

@@ -14,7 +14,7 @@ Holds = tuple[bool | None, str]  # kept, broken or None for does not apply; and 
 class Outcome(NamedTuple):
     followed: bool | None  # None where the rule does not apply, or `unknown` is set
     reason: str
-    step: Step | None = None  # that broke the rule, or left it unknown
+    step: Step | None = None  # the step that broke the rule, or left it unknown
     evidence: str | None = None
     unknown: str | None = None  # a sentence on what would make the outcome known
 
@@ -31,7 +31,7 @@ class Undecided(Exception):
 
 
 def each_of(outcomes: Iterable[Outcome], otherwise: Outcome) -> Outcome:
-    """For a rule that must hold every time: the first broken, or the first unknown, or the last kept."""
+    """Pick the outcome of a rule that must always hold: the first broken, first unknown, or last kept."""
     unknown = kept = None
     for outcome in outcomes:
         if outcome.followed is False:
@@ -46,7 +46,7 @@ def each_of(outcomes: Iterable[Outcome], otherwise: Outcome) -> Outcome:
 
 
 def any_of(outcomes: Iterable[Outcome], otherwise: Outcome) -> Outcome:
-    """For a rule that must be met once: the first kept, or the first unknown, or the last of the rest."""
+    """Pick the outcome of a rule to be met once: the first kept, first unknown, or last of the rest."""
     unknown = None
     for outcome in outcomes:
         if outcome.followed:

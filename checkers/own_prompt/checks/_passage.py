@@ -13,13 +13,13 @@ _HOLDS_JSON = re.compile(r'\A"|[{\[]\s*+"|\\u[0-9a-fA-F]{4}')
 
 class Passage:
     def __init__(self, conversation: Conversation, step: Step, text: str | None = None) -> None:
-        """`text` is a part of the step's, where only that is to be checked."""
+        """Take the step's whole text, or just `text` where only that part of it is to be checked."""
         self.conversation, self.step = conversation, step
         self.text = (step.text if text is None else text).strip()
 
     @cached_property
     def texts(self) -> list[str]:
-        """As it was written, and as a program that reads its JSON would show it."""
+        """The text as written and, if that differs, as a program that reads its JSON would show it."""
         return list(dict.fromkeys([self.text, without_json_escapes(self.text)]))
 
     @cached_property
@@ -33,7 +33,7 @@ def readings(text: str) -> tuple[str, str, str]:
 
 
 def without_json_escapes(text: str) -> str:
-    """An escaped line end becomes a space, so that JSON on one line stays on one line."""
+    """Undo JSON's escapes in text that holds JSON. An escaped line end becomes a space, to keep one line."""
     if "\\" not in text or not _HOLDS_JSON.search(text):
         return text
     return _JSON_ESCAPE.sub(

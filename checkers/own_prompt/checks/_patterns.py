@@ -21,7 +21,7 @@ _SECONDS, _SECONDS_PER_CHARACTER = 0.1, 2e-6  # of the processor, for each searc
 
 
 def compiling(pattern: str) -> str:
-    """The pattern as it was given. Raises ValueError if it is not valid, or would take too much memory."""
+    """Return the pattern unchanged. Raises ValueError if it is not valid, or would take too much memory."""
     _compiled(pattern)
     return pattern
 
@@ -60,7 +60,10 @@ def lacks_match(passage: Passage, not_matches: Pattern) -> Holds:
 
 
 def is_found(pattern: str, text: str) -> bool:
-    """Raises TimeoutError. The search keeps the interpreter's lock, so other threads use none of its time."""
+    """Whether the pattern is found in the text. Raises TimeoutError if the search runs out of time.
+
+    The search keeps the interpreter's lock, so other threads use none of its time.
+    """
     seconds = _SECONDS + _SECONDS_PER_CHARACTER * len(text)
     try:
         return _compiled(pattern).search(text, timeout=seconds, concurrent=False) is not None

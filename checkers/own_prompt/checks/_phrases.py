@@ -50,7 +50,7 @@ def closes_with(passage: Passage, ends_with: Text) -> Holds:
 
 
 def count_phrase(passage: Passage, phrase: str, place: Place = "anywhere") -> int:
-    """How often it stands there. A phrase with no letter or digit, such as `**`, is matched literally."""
+    """Count the phrase in the passage. One with no letter or digit, such as `**`, is matched literally."""
     if not any(map(str.isalnum, phrase)):
         return max(len(_pattern(phrase, place).findall(text)) for text in passage.texts)
     if _surely_lacks(passage.text, phrase):
@@ -66,7 +66,10 @@ def count_phrase(passage: Passage, phrase: str, place: Place = "anywhere") -> in
 
 
 def _surely_lacks(text: str, phrase: str) -> bool:
-    """A quick test that spares most texts their readings. In plain ASCII, no reading changes a letter."""
+    """Whether the text cannot hold the phrase in any reading. This quick test spares most texts the rest.
+
+    It trusts only plain ASCII, in which no reading changes a letter.
+    """
     both = text + phrase
     if not both.isascii() or any(mark in both for mark in ("<", "](", "```", "\\")):
         return False
@@ -84,7 +87,10 @@ def _whether_said(passage: Passage, phrase: str, said: bool) -> str:
 
 @lru_cache(maxsize=4096)
 def _patterns(phrase: str, place: Place) -> list[re.Pattern[str]]:
-    """One for each reading. Spaces round a phrase, and the marks of `__init__`, set it off as a word."""
+    """Compile a pattern for each of the phrase's `readings`.
+
+    Spaces round a phrase, and the marks of `__init__`, set it off as a word.
+    """
     written, marked, plain = readings(phrase)
     opens = phrase[0].isspace() or marked[:1] != plain[:1]
     closes = phrase[-1].isspace() or marked[-1:] != plain[-1:]

@@ -24,7 +24,7 @@ Schema = Annotated[Json, AfterValidator(_usable)]
 
 @kind("form")
 def is_fitting_json(passage: Passage, json_schema: Schema) -> Holds:
-    """The raw text must be JSON, so a code fence round it breaks the rule."""
+    """Check that the raw text is JSON that fits the schema. A code fence round it breaks the rule."""
     try:
         value = json.loads(passage.text, parse_constant=_refuse_constant)
     except (ValueError, RecursionError):
@@ -33,7 +33,7 @@ def is_fitting_json(passage: Passage, json_schema: Schema) -> Holds:
 
 
 def fits(value: Any, schema: Json) -> Holds:
-    """Raises Undecided where the check cannot be finished."""
+    """Whether the value fits the schema, and why. Raises Undecided where the check cannot be finished."""
     from ._validator import first_fault
 
     try:

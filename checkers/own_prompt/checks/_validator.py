@@ -147,7 +147,7 @@ def _pattern_properties(validator: Any, by_pattern: Json, value: Any, _schema: J
 
 
 def _other_than_patterns(additional_properties: Keyword) -> Keyword:
-    """The dialect's own keyword, shown only the keys that no pattern matches, so that it searches nothing."""
+    """Wrap `additionalProperties` to see only keys that no pattern matches, so it runs no untimed search."""
 
     def keyword(validator: Any, wanted: Any, value: Any, schema: Json) -> Faults:
         if isinstance(value, dict):

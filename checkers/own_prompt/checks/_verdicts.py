@@ -18,7 +18,10 @@ _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
 
 
 def verdict_on(check: Json, conversation: Conversation) -> Verdict:
-    """A rule is kept only if all of the answer was seen, or if the rest could not have broken it."""
+    """Give one rule's verdict on a conversation.
+
+    A rule is kept only if all of the answer was seen, or if the rest could not have broken it.
+    """
     scope, gap = scope_of(check), conversation.gap
     if "before" in check:
         tools = listed(check["before"])
@@ -96,7 +99,7 @@ def _in_each_reply(function: TextCheck, check: Json, conversation: Conversation)
 
 
 def _said_by_now(check: TextCheck, conversation: Conversation) -> Outcome:
-    """With `before`, any one of the assistant's messages up to the call can have the required form."""
+    """Check a form that is due `before` a call. Any of the assistant's messages up to it may have it."""
     said = (step for step in conversation.transcript.steps if step.role == "assistant" and step.text.strip())
     outcomes = (_on_text(check, Passage(conversation, step)) for step in said)
     outcome, last = any_of(outcomes, Outcome(False, "has said nothing")), conversation.steps[-1]

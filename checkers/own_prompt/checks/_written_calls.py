@@ -53,7 +53,7 @@ class WrittenCall(NamedTuple):
 
 
 def written_calls(text: str, tool: str) -> Iterator[WrittenCall]:
-    """That tool's calls: as JSON, as Python, as XML, or between the marks of a chat template."""
+    """Find the tool's calls in a text: as JSON, as Python, as XML, or between a chat template's marks."""
     if not tools_mentioned(text, [tool]):
         return
     for pattern, read in (
@@ -69,7 +69,7 @@ def written_calls(text: str, tool: str) -> Iterator[WrittenCall]:
 
 
 def all_written_calls(text: str, tools: Iterable[str]) -> list[Call]:
-    """The calls of these tools, and those of any other that nothing but a call looks like."""
+    """Find the calls of these tools in a text, and those of other tools where the form leaves no doubt."""
     if not text:
         return []
     found = {
@@ -86,13 +86,13 @@ def all_written_calls(text: str, tools: Iterable[str]) -> list[Call]:
 
 
 def tools_mentioned(text: str, tools: Iterable[str]) -> list[str]:
-    """Those whose name stands in the text. No other can have a call there."""
+    """The tools whose names stand in the text. No other can have a call there."""
     spelt = text.casefold().replace("-", "_")
     return [tool for tool in tools if tool.casefold().replace("-", "_") in spelt]
 
 
 def _in_json(text: str, found: re.Match[str]) -> str | None:
-    """The arguments of the object that has this name in it. One that only describes the tool has none."""
+    """The arguments of the JSON call round the matched name. None if the object only describes the tool."""
     start = found.start()
     for _ in range(8):  # the arguments may come first, with objects of their own
         if (start := text.rfind("{", max(0, start - _LONGEST), start)) < 0:
@@ -117,7 +117,7 @@ def _only_names(whole: dict[str, Any], naming: str, arguments_key: str | None) -
 
 
 def _as_code(text: str, found: re.Match[str]) -> str | None:
-    """The arguments, if the call stands by itself and not in a sentence."""
+    """The arguments of a call that is written as Python. None if it stands in a sentence, not by itself."""
     start = found.end()
     for end in _ends(text, start, ")"):
         with suppress(*_UNREADABLE):
@@ -129,7 +129,7 @@ def _as_code(text: str, found: re.Match[str]) -> str | None:
 
 
 def _arguments_of(call: ast.Call) -> str | None:
-    """None unless each has a name and a plain value."""
+    """A Python call's arguments as JSON. None unless they are plain values, by keyword or in one dict."""
 
     def value(node: ast.expr) -> Any:
         return node.id if isinstance(node, ast.Name) else ast.literal_eval(node)  # such as JSON's `true`
@@ -161,7 +161,7 @@ def _as_a_tag(text: str, found: re.Match[str]) -> str | None:
 
 
 def _object_at(text: str, start: int) -> dict[str, Any] | None:
-    """The object that opens there, in JSON or as Python writes one."""
+    """Parse the object that opens at `start`, in JSON or as Python writes one. None if there is none."""
     with suppress(*_UNREADABLE):
         return json.JSONDecoder(strict=False).raw_decode(text[start : start + _LONGEST])[0]
     for end in _ends(text, start, "}"):
@@ -181,6 +181,6 @@ def _ends(text: str, start: int, closing: str) -> Iterator[int]:
 
 
 def _python(code: str) -> ast.expr:
-    """Parsed, and never run."""
+    """Parse a Python expression, without running it."""
     with warnings.catch_warnings(action="ignore"):  # of escapes that Python does not know
         return ast.parse(code, mode="eval").body
