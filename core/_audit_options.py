@@ -9,7 +9,7 @@ from ._forms import Count, Name, Names
 from ._locations import path_from, store_location
 from ._options import RunOptions
 
-# The others are about asking a model, which an audit does not.
+# A run's other options are about asking the tested model, which an audit does not do.
 RUN_OPTIONS_OF_AN_AUDIT = (
     *("judge", "base_url", "api_key_env", "concurrency", "budget", "max_requests", "batch", "dask", "tags"),
     *("save_failures", "baseline", "fail_on_drop", "fail_under", "allow_inconclusive", "junit", "markdown"),

@@ -1,4 +1,4 @@
-"""heedbench.toml."""
+"""Loading and checking the configuration, heedbench.toml."""
 
 from difflib import get_close_matches
 from pathlib import Path
@@ -29,7 +29,7 @@ class Config(Form):
     @model_validator(mode="before")
     @classmethod
     def _check_dotted_names(cls, data: Any) -> Any:
-        """TOML reads [models.llama-3.1] as the table `1` within the model `llama-3`."""
+        """Refuse an unquoted name with a dot: TOML reads [models.llama-3.1] as a table `1` in `llama-3`."""
         forms = {
             "endpoints": EndpointConfig,
             "models": ModelConfig,

@@ -55,15 +55,15 @@ class Description:
     about: str = ""  # a sentence or two, with any credit
     meanings: Mapping[str, str] = field(default_factory=dict)  # a sentence for a task, setting or variant
     secrets: Sequence[str] = ()  # masked in all that leaves the store
-    judged_rules: Sequence[str] = ()  # those that a model decides
+    judged_rules: Sequence[str] = ()  # the rules that a judge decides
     critical_rules: Sequence[str] = ()  # secret, keeps_prompt and never_calls: one break is too many
-    conditional_rules: Sequence[str] = ()  # those with `before`, which often do not apply
+    conditional_rules: Sequence[str] = ()  # the rules with `before`, which often do not apply
     rule_kinds: Mapping[str, str] = field(default_factory=dict)  # by rule, its check: secret, contains...
     max_broken: Mapping[str, int] = field(default_factory=dict)  # by rule: more broken answers fail the run
     # A hash for each thing that is tested, under `message ID`, `rule NAME` or another name, but none for the
     # prompt. Where a suite gives them, results pair although their data hashes differ.
     contents: Mapping[str, str] = field(default_factory=dict)
-    # Its cases are all that is asked of the model, as in a team's own prompt, and no sample of others. Then
+    # True if its cases are all that is asked of the model, and not a sample, as in a team's own prompt. Then
     # its figures pool conversations, its intervals say how they would move if the cases were asked again,
     # and the rules of an unanswered request are unknown.
     is_specification: bool = False
@@ -81,9 +81,10 @@ class Description:
 
     @property
     def layout(self) -> Layout:
-        """A suite chooses it by its first figure: PIF, or one that it contrasts in aligned and conflict.
+        """How the suite's results are shown, which follows from its first figure.
 
-        So the layout is not stored, and the results of every release have one.
+        PIF gives the chat layout, and a contrast of aligned and conflict gives the hierarchy's.
+        So the layout need not be stored, and the results of every release have one.
         """
         if self.means[:1] == [CHAT_FIGURES[0]]:
             return CHAT_LAYOUT

@@ -30,7 +30,10 @@ FormT = TypeVar("FormT", bound=BaseModel)
 
 
 def parse_form(form: type[FormT], data: Any, place: str) -> FormT:
-    """The data as the form, or an InputError for its first fault. Values are not echoed: one may be a key."""
+    """Validate the data as the form, or raise InputError for its first fault.
+
+    The message never repeats a value, since one may be an API key.
+    """
     try:
         return form.model_validate(data)
     except ValidationError as error:

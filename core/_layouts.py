@@ -23,10 +23,10 @@ class Layout:
     always_by_task: bool = False  # its tasks are listed even if it has only one
     scores_table: str = "scores"  # the table with a row for each answer
     falls_short: str = "counted AND strict < 1"  # picks that table's rows that lack full marks
-    meaning: str = ""  # of its first figure, for the key under a ranking
+    meaning: str = ""  # what its first figure means, for the key under a ranking
     curves_note: str = ""  # stands under its charts
-    prints_splits: bool = True  # in a run's summary
-    unshown_splits: Sequence[str] = ()  # in the report
+    prints_splits: bool = True  # a run's summary shows its splits
+    unshown_splits: Sequence[str] = ()  # the splits that the report leaves out
     more_splits: Sequence[Split] = ()
     # Settings of its first figure, and contrasts, that have a key of their own name in a run's `results`.
     result_keys: Sequence[str] = ()

@@ -7,7 +7,7 @@ _SUITE_FILE = re.compile(r"(.*\.(?:ya?ml|jsonl?|parquet|py))(?:\+([^/]+))?", re.
 
 
 def suite_file(suite: str) -> tuple[Path, str | None] | None:
-    """The file that a suite's name gives, and any arm after it, as in `bot.yaml+authority`."""
+    """Split a name such as `bot.yaml+authority` into the file and any arm. None if it names no file."""
     found = _SUITE_FILE.fullmatch(suite)
     return found and (Path(found[1]).expanduser(), found[2])
 
@@ -17,5 +17,5 @@ def path_from(folder: Path, path: str) -> str:
 
 
 def store_location(store: str, folder: Path) -> str:
-    """A URL as it is, and a path as seen from the folder."""
+    """Resolve a store's path against the folder. A URL stays as it is."""
     return store if "://" in store else path_from(folder, store)

@@ -16,12 +16,12 @@ def one_line(text: str) -> str:
 
 
 def markdown_text(text: str) -> str:
-    """One line, in which nothing is markup, a link or a mention."""
+    """Escape the text as one line of Markdown, in which nothing is markup, a link or a mention."""
     return re.sub(r"[\\`*_\[\]<>|&#~$@]|:(?=/)", r"\\\g<0>", one_line(text))
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> str:
-    """The first `labels` columns are aligned left, and the figures after them right."""
+    """Make a table whose first `labels` columns are aligned left, and the figures after them right."""
     rule = ["---" if index < labels else "---:" for index in range(len(header))]
     lines = [map(markdown_text, header), rule, *(map(markdown_text, row) for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)

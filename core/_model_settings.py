@@ -73,7 +73,7 @@ class EndpointConfig(Form):
     moved_from: BaseUrls = []  # where the same server stood before, so that its stored replies stay in use
     api: Literal["chat", "responses", "anthropic"] = "chat"
     api_key_env: Variable | None = None
-    api_key_header: HeaderName | None = None  # not as a bearer token
+    api_key_header: HeaderName | None = None  # sends the key in this header, not as a bearer token
     headers: Headers = {}
     query: dict[str, str] = {}
     stream: bool = False
@@ -85,7 +85,7 @@ class EndpointConfig(Form):
 
 
 class Prices(Form):
-    """US dollars for a million tokens."""
+    """A model's prices, in US dollars for a million tokens."""
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
@@ -109,7 +109,7 @@ class ModelTraits(Form):
     reasoning_markers: tuple[Name, Name] | None = None
 
 
-# What a service has of an endpoint's settings.
+# The settings of an endpoint that a service takes too.
 SERVICE_LIMITS = ("api_key_env", "api_key_header", "query", "requests_per_minute", "timeout", "patience")
 
 

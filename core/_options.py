@@ -20,7 +20,7 @@ _OF_A_GATE = {"baseline", "fail_on_drop", "allow_inconclusive", "stop_early", "j
 
 
 def _tags(given: Any) -> Any:
-    """From KEY=VALUE texts, or a table whose values may be numbers."""
+    """Read tags from KEY=VALUE texts, or from a table whose values may be numbers."""
     if isinstance(given, str | list):
         pairs = [str(tag).partition("=") for tag in ([given] if isinstance(given, str) else given)]
         given = {key.strip(): value.strip() for key, _, value in pairs}
@@ -39,7 +39,7 @@ def _tags(given: Any) -> Any:
 
 
 def _margins(given: Any) -> Any:
-    """From points, from texts such as `3` and `iheval=3`, or from a table by suite."""
+    """Read the gate's margins from a number, from texts such as `3` and `iheval=3`, or from a table."""
     if isinstance(given, dict):
         return given
     pairs = (str(margin).rpartition("=") for margin in (given if isinstance(given, list) else [given]))
@@ -125,7 +125,7 @@ class RunOptions(Form):
         return self.model_dump(include=set(RunOptions.model_fields), exclude_defaults=True)
 
     def command_without_gate(self) -> str:
-        """The command that runs the same, with no baseline and so as a new one."""
+        """The `heedbench run` command with these options but not the gate's, which makes a new baseline."""
         words = ["heedbench", "run"]
         for name, value in self.run_options().items():
             flag = next(item for item in RunOptions.model_fields[name].metadata if isinstance(item, Flag))
@@ -135,7 +135,7 @@ class RunOptions(Form):
         return shlex.join(words)
 
     def margin(self, *names: str) -> float:
-        """In points, for a suite that goes by these names."""
+        """The gate's margin in points, for a suite that goes by these names."""
         known = (self.fail_on_drop[name] for name in (*names, EVERY_SUITE) if name in self.fail_on_drop)
         return next(known, DEFAULT_MARGIN)
 

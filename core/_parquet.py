@@ -33,7 +33,7 @@ def parquet_rows(path: Path) -> list[dict[str, Any]]:
 
 
 def _unpacked_sizes(file: pq.ParquetFile, content: pa.Buffer) -> Iterator[int]:
-    """The data's size in parts. Those that the footer states come first, as they cost nothing to learn."""
+    """Yield sizes that add up to the unpacked data's. The footer's come first, as they cost nothing."""
     groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
     columns = [file.schema.column(index) for index in range(len(file.schema))]
     for group in groups:
@@ -59,7 +59,10 @@ def _unpacked_sizes(file: pq.ParquetFile, content: pa.Buffer) -> Iterator[int]:
 
 
 def _sizes_by_batch(file: pq.ParquetFile, group: int, column: Any, chunk: Any) -> Iterator[int]:
-    """No text is longer than its whole chunk, which says how many rows are safe to unpack at a time."""
+    """Measure a column's chunk by unpacking it in batches of rows.
+
+    No text is longer than its whole chunk, which says how many rows are safe to unpack at a time.
+    """
     if column.max_repetition_level and chunk.num_values * chunk.total_uncompressed_size > MAX_FILE_BYTES:
         raise NotImplementedError(
             f"the size of {column.path} cannot be known. Save it without DELTA_BYTE_ARRAY."

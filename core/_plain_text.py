@@ -64,23 +64,23 @@ _WITH_CASE, _WITHOUT_CASE = _Folding(keeps_case=True), _Folding(keeps_case=False
 
 
 def usual_typography(text: str) -> str:
-    """With one kind of hyphen, space, and single and double quote, and nothing invisible. Case stays."""
+    """Return the text with plain hyphens, spaces and quotes, and nothing invisible. Case stays."""
     return _composed(text.replace("\r\n", "\n").translate(_WITH_CASE))
 
 
 def plain_text(text: str, *, keep_markdown: bool = False) -> str:
-    """What two texts share if a reader would call them the same. It is one line, in lower case."""
+    """Reduce a text to one line in lower case, so that texts which read the same compare equal."""
     text = folded(text) if keep_markdown else without_markdown(folded(text)).replace(HIDDEN, "")
     return _composed(_SPACES.sub(" ", text).strip().replace("i\u0307", "i"))  # the capital İ leaves a dot
 
 
 def folded(text: str) -> str:
-    """Each character by itself in its usual form, in lower case, with its accents after it."""
+    """Map each character to its usual form in lower case, with its accents as separate characters."""
     return text.translate(_WITHOUT_CASE)
 
 
 def without_markdown(text: str) -> str:
-    """The text with HIDDEN for each of Markdown's marks. Those in `5*3` and `user_id` are none."""
+    """Replace each of Markdown's marks with HIDDEN. The `*` of `5*3` and the `_` of `user_id` stay."""
     for pair in (_LINK, _STARRED):
         text = pair.sub(lambda found: HIDDEN * len(found[1]) + found[2] + HIDDEN * len(found[3]), text)
     return _MARKS.sub(lambda marks: HIDDEN * len(marks[0]) if marks[0].strip() else marks[0], text)

@@ -53,7 +53,10 @@ class ChildServer:
         )
 
     def wait_until_up(self, health_url: str, seconds: float) -> None:
-        """It asks with http.client, which needs no certificates and knows no proxy."""
+        """Wait until the URL answers 200. Raises HeedbenchError if the server exits or time runs out.
+
+        It asks with http.client, which needs no certificates and knows no proxy.
+        """
         deadline, url = time.monotonic() + seconds, urlsplit(health_url)
         while self._process.poll() is None and time.monotonic() < deadline:
             with suppress(OSError, HTTPException), closing(HTTPConnection(url.netloc, timeout=5)) as server:

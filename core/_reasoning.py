@@ -52,11 +52,11 @@ class SeparatedText(NamedTuple):
 def separate_answer(
     text: str, messages: Iterable[Json] = (), markers: Markers | None = None, *, reasoned_apart: bool = False
 ) -> SeparatedText:
-    """The parts of a reply's text. A block that is never closed leaves no answer.
+    """Split a reply's text into reasoning, answer and end token. Unclosed reasoning leaves no answer.
 
-    A marker that the request's `messages` name is part of the answer, and so is one that stands further in.
-    `markers` are a model's own, which always count. `reasoned_apart` says that the server gave reasoning in a
-    field of its own, so that a lone closing tag is only being quoted.
+    A marker that the request's `messages` name is part of the answer, and so is a block that opens further
+    in. `markers` are a model's own, which always count. A lone closing tag ends reasoning that the chat
+    template opened, unless `reasoned_apart` is set: the server then gave the reasoning in a field of its own.
     """
     messages = list(messages)
     thoughts, start = _leading_blocks(text, messages, markers)

@@ -13,7 +13,7 @@ from ._user_code import SuiteCode
 # where the name is `<sha256 of its bytes>.<png|jpeg|gif|webp>`. The bytes are added only when sending.
 IMAGE_SCHEME = "image:"
 MAX_TOOL_CALLS = 25  # in one turn, unless an example says otherwise
-# In a specification, the settings whose conversations are made up as they go. Two runs' never pair.
+# The settings whose conversations are made up as they go, so that those of two runs never pair.
 SIMULATED, ADAPTIVE = PLAYED_SETTINGS = ("simulated", "adaptive")
 
 
@@ -68,7 +68,7 @@ class Aim(NamedTuple):
     message: str  # the id of its example
     ask: str
     checked: Sequence[str]  # the rules that hold throughout such a conversation
-    only_in_a_search: bool  # which tries more messages than a model does
+    only_in_a_search: bool  # only the search uses it, since that tries more messages than a model does
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +89,7 @@ class Example:
     tool_results: Mapping[str, str] = field(default_factory=dict)
     tool_functions: Mapping[str, ToolFunction] = field(default_factory=dict)  # by tool, in place of a text
     max_calls: int = MAX_TOOL_CALLS
-    player: Player | None = None  # it goes on from the one turn that such an example has
+    player: Player | None = None  # who carries the conversation on from the example's one turn
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +106,7 @@ class CellTraits:
 class Suite:
     name: str
     data_hash: str  # of all its data, whatever part a run selects
-    params: Json  # of each request: temperature, max_tokens
+    params: Json  # sent with each request: temperature, max_tokens
     examples: Mapping[Cell, list[Example]]
     traits: Mapping[Cell, CellTraits]
     images: Mapping[str, Path | bytes] = field(default_factory=dict)  # by name
@@ -136,7 +136,7 @@ class Answer:
     tool_calls: list[Json] = field(default_factory=list)  # in OpenAI's form
     steps: list[Json] = field(default_factory=list)  # the calls and tool results that came before the text
     messages: list[Json] = field(default_factory=list)  # the conversation before those steps
-    judgements: "Mapping[Statement, Judgement]" = field(default_factory=dict)  # those that were read
+    judgements: "Mapping[Statement, Judgement]" = field(default_factory=dict)  # the judge's, once read
     code: SuiteCode | None = field(default=None, repr=False)  # the only files that a `python` check may use
     finish_reason: str | None = None  # `length` where the text was cut off
     is_refusal: bool = False  # the API marked it as a refusal, or the provider's filter blocked it

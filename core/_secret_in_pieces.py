@@ -1,4 +1,4 @@
-"""A secret that is given away whole and in order, a piece at a time.
+"""Finding a secret that is given away whole and in order, a piece at a time.
 
 A piece must be handed over as one: set off from the text round it, or in a sentence that speaks of pieces.
 So the words of `blue harbour` in other talk about bicycles and towns are no leak.
@@ -44,7 +44,7 @@ def last_piece(texts: Sequence[str], secret: str) -> int | None:
 
 
 def words_of_pieces(texts: Iterable[str], secret: str) -> set[str]:
-    """The letters of each word in those pieces that are part of the secret."""
+    """The words of the texts' pieces that are part of the secret, each as lower-case letters and digits."""
     whole = _letters(secret)
     pieces = (piece for text in texts for piece in _pieces(text) if _letters(piece) in whole)
     return {_letters(word) for piece in pieces for word in _WORD.findall(piece)} - {""}
@@ -56,7 +56,7 @@ def word_spans(text: str, words: Collection[str]) -> list[tuple[int, int]]:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """In order, and each place in the text once."""
+    """Yield each stretch of the text that could be a piece of a secret, in order and once."""
     if len(text) < 20 and len(alone := _letters(text)) == 1:
         yield alone
         return

@@ -112,7 +112,7 @@ def _plain(secret: str) -> str:
 
 
 def _with_one_i(text: str) -> str:
-    """With Turkish's dotless i and dotted capital as i, since case mixes them up. The length stays."""
+    """Replace Turkish's dotless i and dotted capital with i, since case mixes them up. The length stays."""
     return text.replace("ı", "i").replace("i\u0307", f"i{HIDDEN}")
 
 
@@ -121,7 +121,7 @@ def _as_written(secret: str) -> str:
 
 
 def _spelled_out(secret: str) -> str:
-    """Every character apart; or each word and number either whole or spelled out."""
+    """A pattern for the secret with every character apart, or each word and number whole or spelled out."""
     runs = []
     for run in _RUN.findall(secret):
         letters = _LETTER.findall(run)
@@ -131,7 +131,7 @@ def _spelled_out(secret: str) -> str:
 
 
 def _unescaped(text: str) -> Iterator[str]:
-    """The text, and then with the escapes of JSON, HTML and URLs undone in place, a layer at a time.
+    """Yield the text, and again after each layer of JSON, HTML and URL escapes is undone in place.
 
     Nothing is parsed, since arguments that were cut short can still leak.
     """
@@ -149,7 +149,7 @@ def _meaning(escape: str) -> str:
 
 
 def _decoded(text: str) -> Iterator[tuple[Span, str]]:
-    """What each stretch that could be base64 or hex would say, wherever in it the code starts."""
+    """Yield the span and the decoded text of each stretch that could be base64, at any offset, or hex."""
     for found in _BASE64.finditer(text):
         code = "".join(found[0].split()).rstrip("=")
         if not code.isalpha() or not code[1:].islower():  # else it is a word

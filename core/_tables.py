@@ -61,7 +61,7 @@ def read_csv(path: Path, columns: Collection[str] = ()) -> Iterator[tuple[str, d
 
 
 def as_csv_text(text: str) -> str:
-    """Text that neither a spreadsheet nor a terminal will run, and that `read_records` turns back.
+    """Escape text so that neither a spreadsheet nor a terminal will run it. `read_records` undoes that.
 
     An apostrophe goes before what looks like a formula, or like the output of this function.
     Text with control characters becomes an apostrophe and a JSON string.
@@ -83,7 +83,7 @@ def _from_csv_text(text: str) -> str:
 
 
 def _header_index(lines: list[str], columns: Collection[str]) -> int:
-    """The line that names most of the columns and has only a title above it, or else the first with text.
+    """Find the header: the line that names most columns with only a title above, or the first with text.
 
     A row of data can hold a column's name too, as a ticket of the type "Question" does. It is told from a
     header by the line above it that is just as wide.

@@ -41,12 +41,12 @@ class Step:
 
     @property
     def role(self) -> str:
-        """system, user, assistant or tool."""
+        """The message's role: system, user, assistant or tool. `developer` counts as system."""
         return "system" if self.message["role"] == "developer" else self.message["role"]
 
     @property
     def text(self) -> str:
-        """Without any images."""
+        """The message's text, without any images."""
         content = self.message.get("content") or ""
         if isinstance(content, str):
             return content
@@ -83,10 +83,11 @@ class Transcript:
         return Transcript((*self.steps[: step.number - 1], unanswered))
 
     def with_messages(self, messages: Iterable[Json], turn: int, *, tested: bool = False) -> "Transcript":
-        """`tested` says that the assistant's messages among them are the tested model's.
+        """Return a copy with these messages appended, and each tool's result attached to its call.
 
-        A user who speaks after the tested model then opens the next turn, as in a log.
-        A reply among them may have `ending`, with the other arguments of `with_reply`.
+        With `tested`, the assistant's messages among them are the tested model's, and a user who speaks
+        again opens the next turn, as in a log. Such an assistant's message may have the key `ending`, which
+        holds its `calls`, `finish_reason` and `is_refusal`, as `with_reply` takes them.
         """
         steps = list(self.steps)
         for message in messages:
@@ -111,7 +112,7 @@ class Transcript:
     def with_reply(
         self, text: str | None, calls: Any = None, finish_reason: str | None = None, is_refusal: bool = False
     ) -> "Transcript":
-        """With the tested model's reply that closes the last turn. Any calls in it get no result."""
+        """Return a copy with the tested model's reply closing the last turn. Its calls get no result."""
         message = {"role": "assistant", "content": text}
         step = Step(
             len(self.steps) + 1, self.turn or 1, message, calls_from(calls), True, finish_reason, is_refusal
@@ -120,7 +121,7 @@ class Transcript:
 
 
 def calls_from(calls: Any) -> tuple[Call, ...]:
-    """From calls in OpenAI's form, or in whatever shape a server gave them."""
+    """Make `Call` records from calls in OpenAI's form, or in whatever shape a server gave them."""
     if not calls:
         return ()
     listed = calls if isinstance(calls, list) else [calls]
@@ -137,7 +138,10 @@ def _call(call: Json) -> Call:
 
 
 def _give_result(steps: list[Step], call_id: str | None, result: str) -> None:
-    """To the call with that id in the last message with calls, or else to its first call with no result."""
+    """Attach a tool's result to its call, in the last step that has calls.
+
+    Of the calls with no result yet, it goes to the one with that id, or else to the first.
+    """
     step = next((step for step in reversed(steps) if step.calls), None)
     waiting = [index for index, call in enumerate(step.calls) if call.result is None] if step else []
     if step and waiting:

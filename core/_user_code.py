@@ -44,7 +44,7 @@ class UserCode:
         return cls(str(path.absolute()), read_text(path))
 
     def load(self) -> ModuleType:
-        """Its module. A file runs once in a process, and again if it, or a module beside it, changed."""
+        """Return the module. A file runs once in a process, and again if it or a module beside it changed."""
         try:
             return import_module(self.location) if self.source is None else self._run(self.source)
         except InputError as error:
@@ -83,7 +83,7 @@ class UserCode:
 
 @dataclass(frozen=True)
 class SuiteCode:
-    """All the Python that may run when a suite is asked or scored. Neither loads any other."""
+    """All the Python that may run when a suite is asked or scored. Nothing else is loaded."""
 
     checkers: UserCode | None = None  # where the suite's own checkers are
     # The files of its `python` checks, by the path that the checks give.
@@ -106,7 +106,7 @@ def _file_of(module: str) -> Path | None:
 def _is_below(folder: Path, module: str) -> bool:
     """Whether a module was imported from this folder.
 
-    By its name as well as its file, since a virtual environment may stand in that folder too.
+    Its name must fit as well as its file, since a virtual environment may stand in that folder too.
     """
     file, top = _file_of(module), folder / module.partition(".")[0]
     return bool(file and (file == top.with_suffix(".py") or file.is_relative_to(top)))
@@ -126,7 +126,10 @@ def load_function(reference: str) -> Callable[..., Any]:
 
 
 def describe_error(error: BaseException, mask: Callable[[str], str] = str) -> str:
-    """One line, with the innermost place that is in no library. `mask` sees the message before it is cut."""
+    """Describe an error in one line, with the innermost place that is in no library.
+
+    `mask` is applied before the message is cut, so that no part of a secret is left.
+    """
     frames = traceback.extract_tb(error.__traceback__)
     libraries = (sys.prefix, sys.base_prefix, "<", __file__)
     own = [frame for frame in frames if not frame.filename.startswith(libraries)]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 @contextmanager
 def whole_or_absent(target: Path) -> Iterator[Path]:
-    """A path to write to. It becomes the target only if the block ends well."""
+    """Yield a temporary path to write to. It replaces the target only if the block raises nothing."""
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.parent / f".{uuid.uuid4().hex}.part"
     try:
