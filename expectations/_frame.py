@@ -25,7 +25,7 @@ _SCORE_COLUMNS = [name for name in schemas.SCORES.names if name != "result_id"]
 
 
 def frames(store: Store, cells: list[Json], samples: int) -> Iterator[tuple[list[Json], pd.DataFrame]]:
-    """Frames that hold each of these rows of CELLS once, with the rows that each holds."""
+    """Yield frames to validate, each after the rows of CELLS that it covers. Each row is covered once."""
     planned_rows = cache(lambda examples_hash: _planned(store, examples_hash, samples))
     groups = defaultdict(list)
     for cell in cells:
@@ -70,7 +70,10 @@ def _joined(tables: dict[str, list[pa.Table]]) -> pd.DataFrame:
 
 
 def _read(store: Store, path: str, schema: pa.Schema, columns: list[str]) -> tuple[pa.Table, bool]:
-    """A file's rows and whether it has the schema. One that is missing or has another gives no rows."""
+    """A file's rows, and whether its schema is right. A missing file has no rows, and counts as right.
+
+    A file that is unreadable or has another schema gives no rows either.
+    """
     nothing = schema.empty_table().select(columns)
     try:
         file = pq.ParquetFile(pa.BufferReader(store.read_bytes(path)))

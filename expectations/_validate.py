@@ -28,7 +28,7 @@ _CELL_AND_EXPECTATION = itemgetter("task", "setting", "variant", "expectation")
 
 
 def validate_results(store: Store, run_id: str, result_ids: list[str]) -> list[str]:
-    """The names of the expectations that failed.
+    """Validate these results, store each outcome, and return the names of the expectations that failed.
 
     Not for several threads at once: a shared context silently gives wrong verdicts.
     """
