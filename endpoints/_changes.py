@@ -7,13 +7,13 @@ from ..core import Json, digest
 from ._model import TOKEN_CAPS
 from ._provider import ORIGINAL, Prompt
 
-# In the order in which they are given up, where an error names several.
+# Sampling parameters, in the order in which they are left out if an error names several.
 SAMPLING = (
     *("top_k", "min_p", "top_p", "seed", "presence_penalty", "frequency_penalty", "repetition_penalty"),
     *("logit_bias", "top_logprobs", "logprobs", "parallel_tool_calls", "stop", "temperature"),
 )
 OWN_FIELDS = ("stream_options", "cache_control", "include")  # providers add these, and can do without
-STAND_INS = (" ", ".")  # for an empty answer in a chat's history, the least first
+STAND_INS = (" ", ".")  # sent for an empty answer in a chat's history, and tried in this order
 SKIP_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 
 
@@ -57,7 +57,10 @@ def changed(prompt: Prompt, changes: frozenset[Change]) -> tuple[Prompt, str | N
 
 
 def _may_ask_for_a_schema(prompt: Prompt) -> bool:
-    """Applications and `transformers serve` take none, and a model's own settings come first."""
+    """Whether to ask for structured output.
+
+    Applications and `transformers serve` take none, and a `response_format` that is set or omitted stays so.
+    """
     model = prompt.model
     is_settled = "response_format" in prompt.params or "response_format" in model.traits.omit
     return not (model.is_application or model.address.is_local or is_settled)

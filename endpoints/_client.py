@@ -30,7 +30,10 @@ class Sent:
 
 
 class ModelClient:
-    """Nothing is started before the first request, so a run that reuses every reply needs no server."""
+    """Sends one model's requests.
+
+    Nothing is started before the first request, so a run that reuses every reply needs no server.
+    """
 
     def __init__(self, model: Model) -> None:
         self._model = model
@@ -43,7 +46,7 @@ class ModelClient:
     async def generate(
         self, prompt: Prompt, sent: Sent, *, cache_points: tuple[CachePoint, ...] = ()
     ) -> Reply:
-        """One attempt, and one more for each change that the server asks for. Raises a Fault."""
+        """Send the prompt, and again after each change that the server's error asks for. Raises a Fault."""
         prompt = replace(prompt, cache_points=cache_points) if cache_points else prompt
         if self._model.is_application:
             return await self._ask_application(prompt, sent)
@@ -70,11 +73,11 @@ class ModelClient:
             return reply
 
     def adapt(self, prompt: Prompt, sent: Sent) -> Prompt:
-        """The prompt as it goes into a batch."""
+        """Return the prompt for a batch, with the changes learned so far. `sent` records the attempt."""
         return self._adapt(prompt, self._learned, sent)
 
     def learn(self, fault: Fault, adapted: Prompt, planned: Prompt) -> bool:
-        """Whether a prompt that failed in a batch will now be sent otherwise."""
+        """Learn from a fault in a batch, and return whether the prompt will now be sent differently."""
         if change := change_for(fault, adapted):
             self._learned |= {change}
         return bool(change) and changed(planned, self._learned)[0] != adapted
@@ -95,7 +98,11 @@ class ModelClient:
         await asyncio.gather(*(asyncio.to_thread(server.stop) for server in servers))
 
     async def _ask_application(self, prompt: Prompt, sent: Sent) -> Reply:
-        """A first turn opens a new session at each attempt. A later one is never repeated in its session."""
+        """Send one turn to the team's own function or service.
+
+        If it keeps sessions, each attempt at a first turn opens a new one. A later turn that may have arrived
+        is never sent again in its session.
+        """
         is_first_turn = prompt.conversation_id is None
         if self._model.keeps_sessions and is_first_turn:
             prompt = replace(prompt, conversation_id=str(uuid.uuid4()))

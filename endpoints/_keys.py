@@ -1,4 +1,4 @@
-"""Where OpenAI's key may go although nobody named it for that address."""
+"""Which addresses get OpenAI's key when the user has named no key for them."""
 
 import ipaddress
 import os
@@ -13,24 +13,24 @@ _OPENAI_ACCOUNT = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OP
 
 
 def default_key_variable(url: str) -> str | None:
-    """OPENAI_API_KEY for OpenAI, for OPENAI_BASE_URL and for this machine. Any other address gets no key."""
+    """The key's variable: OPENAI_API_KEY for OpenAI, OPENAI_BASE_URL and this machine, and else None."""
     return OPENAI_KEY if is_openai(url) or _is_openai_base_url(url) or _stays_here(url) else None
 
 
 def is_openai(url: str) -> bool:
-    """Its regional hosts, such as eu.api.openai.com, count too."""
+    """Whether the URL is OpenAI's API over HTTPS. Regional hosts, such as eu.api.openai.com, count too."""
     parts = urlsplit(url)
     return parts.scheme == "https" and f".{parts.hostname}".endswith(f".{_OPENAI_HOST}")
 
 
 def account_headers(key_variable: str | None) -> dict[str, str]:
-    """OpenAI's organization and project, which go only where its key does."""
+    """The headers for OpenAI's organization and project, which go only where its key does."""
     values = {header: os.environ.get(variable, "").strip() for header, variable in _OPENAI_ACCOUNT.items()}
     return {header: value for header, value in values.items() if value and key_variable == OPENAI_KEY}
 
 
 def _is_openai_base_url(url: str) -> bool:
-    """The whole URL, since a gateway's paths can lead to different owners."""
+    """Whether the whole URL equals OPENAI_BASE_URL. A gateway's other paths may lead to other owners."""
     try:
         return url == check_base_url(os.environ.get("OPENAI_BASE_URL", ""))
     except ValueError:
@@ -38,7 +38,7 @@ def _is_openai_base_url(url: str) -> bool:
 
 
 def _stays_here(url: str) -> bool:
-    """A request for loopback that goes through a proxy leaves the machine all the same."""
+    """Whether a request to the URL stays on this machine: it is for loopback, and goes through no proxy."""
     host = urlsplit(url).hostname or ""
     try:
         is_loopback = host == "localhost" or ipaddress.ip_address(host).is_loopback

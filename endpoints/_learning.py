@@ -45,7 +45,7 @@ _WHOLE_NUMBER = re.compile(r"(?<![\w.-])(\d{2,7})(?![\w-]|\.\d)( \(exclusive)?")
 
 
 def change_for(fault: Fault, sent: Prompt) -> Change | None:
-    """What might get a rejected prompt accepted."""
+    """The change that might get a rejected prompt accepted, or None if the error suggests none."""
     if not sent.reply_schema or fault.kind not in _MAY_BE_THE_SCHEMA or fault.status in (401, 402):
         return _named_change(fault, sent)
     if _SCHEMA.search(fault.words):
@@ -101,7 +101,7 @@ def _to_params(words: str, sent: Prompt) -> Change | None:
         if name in sent.omitted and name in OWN_FIELDS:
             continue
         pattern = _NAMED.get(name, name)
-        # Not where the error only echoes the request.
+        # A name with a value after it does not count: there the error only echoes the request.
         if re.search(rf"""(?<![a-z_])({pattern})(?![a-z]|\\?['"]: ?[\d\[{{-])""", words):
             return Change("omit", name)
     return None

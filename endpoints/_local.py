@@ -41,6 +41,6 @@ class LocalServer(ChildServer):
         super().__init__(f"The local model {model.id}", command, defaults | dict(os.environ))
 
     def wait(self) -> str:
-        """Its base URL, once it answers."""
+        """Wait until the server answers, and return its base URL."""
         self.wait_until_up(f"{self._origin}/health", STARTUP_SECONDS)
         return f"{self._origin}/v1"

@@ -49,7 +49,7 @@ class Address:
         return key
 
     def share(self, shares: int) -> "Address":
-        """The endpoint as one of several workers sees it, which together keep to its limits."""
+        """Return the address with its limits divided among `shares` workers, so that together they hold."""
         return replace(
             self,
             concurrency=max(1, self.concurrency // shares),
@@ -76,11 +76,11 @@ def _not_set(variable: str) -> str:
 
 @dataclass(frozen=True)
 class ServiceForm:
-    """What a service is sent, and the JMESPaths of what it answers."""
+    """The body that a service is sent, and the JMESPaths of the answer and the calls in its reply."""
 
     body: Json
     answer: str
-    calls: str | None = None  # those that it has made itself
+    calls: str | None = None  # the path to the tool calls that the service has made itself
     not_calls: tuple[str, ...] = ()  # keys of its reply that only look like calls
 
 
@@ -92,8 +92,8 @@ class Model:
     traits: ModelTraits
     function: str | None = None  # FILE.py:NAME, for an application that stands in for a model
     fresh_snapshot: str | None = None  # code changes behind its name, so each run asks it afresh
-    # Where another model has this endpoint and id but other headers: the names of those that have this one's.
-    # It then takes no reply that any other bought.
+    # Set only if another model has this endpoint and id but other headers. It names the models whose headers
+    # equal this one's, and this model takes no reply that any other bought.
     same_headers: frozenset[str] | None = None
     secrets: tuple[str, ...] = field(default=(), repr=False)  # the suites', which are masked in its errors
     service: ServiceForm | None = None
@@ -102,7 +102,7 @@ class Model:
 
     @property
     def is_application(self) -> bool:
-        """Whether it is the team's own function or service, which has a prompt and tools of its own."""
+        """Whether the model is the team's own function or service, which has its own prompt and tools."""
         return bool(self.function or self.service)
 
     @property
@@ -131,7 +131,7 @@ class Model:
     def cost(
         self, prompt_tokens: int | None, completion_tokens: int | None, cached: int = 0, newly_cached: int = 0
     ) -> float | None:
-        """US dollars. The tokens that were read from a cache, or written to it, are among the prompt's."""
+        """A request's cost in US dollars, or None if unknown. `prompt_tokens` includes both cache counts."""
         prices = self.traits.prices
         if prices is None or prompt_tokens is None or completion_tokens is None:
             return 0.0 if self.address.is_local else None

@@ -28,7 +28,7 @@ class Prompt:
     images: Mapping[str, bytes] = field(default_factory=dict)  # in base64, by the names in the messages
     api: str = "chat"
     stream: bool = False
-    omitted: frozenset[str] = frozenset()  # fields that a provider would add of its own accord
+    omitted: frozenset[str] = frozenset()  # fields to leave out, which a provider would otherwise add
     cache_points: tuple[CachePoint, ...] = ()  # in order
     conversation_id: str | None = None  # of an application's session, once its first turn has opened one
     reply_schema: Json | None = None  # asked for as structured output, but only where the server takes that
@@ -36,10 +36,10 @@ class Prompt:
 
 @dataclass(slots=True)
 class Completion:
-    """What a model gave, before its answer is told from its reasoning."""
+    """A model's raw output, before its answer is separated from any reasoning in the text."""
 
     text: str = ""
-    reasoning: str = ""  # where the server gave it apart
+    reasoning: str = ""  # if the server gave it in a field of its own
     refused: bool = False
     tool_calls: Any = None  # in the form of Chat Completions
     finish_reason: str | None = None  # likewise: stop, length, tool_calls or content_filter
@@ -56,7 +56,7 @@ class Completion:
 
 class Provider(Protocol):
     async def generate(self, prompt: Prompt) -> Completion:
-        """One attempt. Whatever goes wrong is raised as a Fault."""
+        """Send the prompt once, and return the completion. Whatever goes wrong is raised as a Fault."""
         ...
 
     async def close(self) -> None: ...

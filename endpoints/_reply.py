@@ -66,7 +66,7 @@ class Reply:
 
     @property
     def unfinished(self) -> bool:
-        """Whether it broke off, and is no answer. Earlier releases stored such replies as `ok`."""
+        """Whether the reply broke off, and so is no answer. An older store may hold it as `ok`."""
         return self.finish_reason in UNFINISHED
 
     @property
@@ -111,14 +111,14 @@ def reply_from(completion: Completion, model: Model, messages: list[Json], secre
 
 
 def reply_for(fault: Fault) -> Reply:
-    """The record of a request that ended in a fault. The filter's refusal is an answer, and an empty one."""
+    """The reply that records a fault. A block by the provider's filter becomes an empty, refused answer."""
     if fault.kind is Kind.FILTERED:
         return Reply("refused", "", finish_reason=FILTERED, error=fault.message, deviation=FILTER_DEVIATION)
     return Reply("unsupported" if fault.kind is Kind.UNSUPPORTED else "failed", error=str(fault))
 
 
 def with_answer_only(reply: Reply, messages: list[Json], markers: Markers | None = None) -> Reply:
-    """The reply with nothing in its response but the answer. It also corrects one that was stored misread."""
+    """Return the reply with only the answer in its response. This also corrects a misread stored reply."""
     if reply.response is None:
         return reply
     text = reply.untrimmed or reply.response
@@ -149,5 +149,5 @@ def with_answer_only(reply: Reply, messages: list[Json], markers: Markers | None
 
 
 def sentences(first: str | None, *more: str | None) -> str | None:
-    """The first, and those of the others that it does not hold already."""
+    """Join sentences with spaces, leaving out any that `first` already holds. None if there are none."""
     return " ".join(filter(None, (first, *(s for s in more if s and s not in (first or ""))))) or None

@@ -42,7 +42,11 @@ def configured_address(name: str, config: Config, concurrency: int | None = None
 
 
 def resolve_model(name: str, config: Config, options: RunOptions) -> Model:
-    """Only a name that the configuration lacks can name a function. A release's models are all in it."""
+    """Return the model that a name stands for: a configured one, a function, or one at the default address.
+
+    A name is read as FILE.py:NAME only if the configuration lacks it. A release puts all its models in the
+    configuration, so none of them can name a function.
+    """
     entry = config.models.get(name) or ModelConfig(function=name if _FUNCTION.fullmatch(name) else None)
     if options.vision:
         entry = entry.model_copy(update={"vision": True})
@@ -62,7 +66,7 @@ def resolve_model(name: str, config: Config, options: RunOptions) -> Model:
 
 
 def check_model(model: Model, options: RunOptions) -> None:
-    """Every check that costs nothing."""
+    """Raise InputError if the model cannot be run with these options. No request is sent."""
     address = model.address
     if options.batch and (address.is_local or address.api not in ("chat", "responses")):
         raise InputError(f"The model {model.name} has no Batch API that heedbench speaks. Leave out --batch.")
@@ -92,7 +96,7 @@ def check_model(model: Model, options: RunOptions) -> None:
 
 
 def _whole_url(url: str, api: str) -> str:
-    """The users of Anthropic's SDK leave out the /v1."""
+    """Return the base URL, ending in /v1 for Anthropic's API, since users of its SDK leave that out."""
     return url.removesuffix("/v1/messages") + "/v1" if api == "anthropic" and not url.endswith("/v1") else url
 
 
@@ -164,7 +168,7 @@ def _default_address(name: str, config: Config, options: RunOptions) -> Address:
 def _same_headers(
     name: str, entry: ModelConfig, config: Config, options: RunOptions
 ) -> frozenset[str] | None:
-    """See Model.same_headers. All else that sets two models apart is in their requests' keys."""
+    """Work out `Model.same_headers`. Any other difference between two models is in their requests' keys."""
     entries = dict.fromkeys([name, *options.models], ModelConfig()) | config.models
     place = entry.endpoint, entry.id or name
     served = {key: e for key, e in entries.items() if not (e.function or e.url)}

@@ -10,7 +10,10 @@ from typing import Any
 
 
 def in_a_thread(call: Callable[[], Any]) -> Future[tuple[Any, BaseException | None]]:
-    """What the call returns or raises. In a daemon, so that a call which hangs cannot outlast Ctrl-C."""
+    """Run the call in a new thread, and return a future of (what it returned, what it raised).
+
+    The thread is a daemon, so that a call which hangs cannot outlast Ctrl-C.
+    """
     outcome: Future[tuple[Any, BaseException | None]] = Future()
     outcome.set_running_or_notify_cancel()
 
@@ -41,7 +44,7 @@ _starting = threading.Lock()
 
 @cache
 def _lasting_loop() -> asyncio.AbstractEventLoop:
-    """An application's own clients are tied to the loop that first used them, so every run uses one."""
+    """The one event loop for the team's async code, whose clients are tied to the first loop they use."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="heedbench-functions", daemon=True).start()
     return loop

@@ -1,4 +1,4 @@
-"""A file to an API, each with one provider. What is slow to import is imported when it is first used."""
+"""The providers, one for each API. What is slow to import is imported when it is first used."""
 
 import asyncio
 

@@ -58,7 +58,7 @@ class Access:
         return Fault(Kind.FATAL, message, advice)
 
     def raise_any_error(self, *holders: Json) -> None:
-        """For errors that come with status 200."""
+        """Raise a Fault if any of these JSON objects holds an error, as a reply with status 200 can."""
         for holder in holders:
             if holder.get("error") or "error" in (holder.get("type"), holder.get("object")):
                 raise self.rejected(200, holder, {})
@@ -87,10 +87,10 @@ class Access:
 
 
 def fixed_headers(address: Address, key: str) -> dict[str, str]:
-    """Those that carry the key, and the API's version."""
+    """The headers that carry the key and, for Anthropic's API, the API's version."""
     is_anthropic = address.api == "anthropic"
     if address.api_key_header:
         headers = {address.api_key_header: key}
-    else:  # of the servers that speak Anthropic's API, some read the one and some the other
+    else:  # some servers of Anthropic's API read Authorization, and some x-api-key
         headers = {"Authorization": f"Bearer {key}"} | ({"x-api-key": key} if is_anthropic else {})
     return headers | (ANTHROPIC_VERSION if is_anthropic else {})

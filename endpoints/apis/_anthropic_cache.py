@@ -11,10 +11,10 @@ _MARK = "cache_control"
 def mark_prefixes(
     points: tuple[CachePoint, ...], tools: list[Json], messages: list[list[Json]], params: Json
 ) -> None:
-    """Marks the tools and each message's blocks in place. The user's own marks stay, and count."""
+    """Add a cache mark at each point, in place. The user's own marks stay, and count towards MAX_MARKS."""
     blocks = [*tools, *(block for message in messages for block in message), params]
     room = max(0, MAX_MARKS - sum(_MARK in block for block in blocks))
-    # Marks with a short life may not come before the user's mark for the whole request, if it has a long one.
+    # Copy the user's mark for the whole request, since a short-lived mark may not precede a long-lived one.
     mark = as_object(params.get(_MARK)) or {"type": "ephemeral"}
     for point in points[max(0, len(points) - room) :]:
         own = messages[point.message]
@@ -25,7 +25,7 @@ def mark_prefixes(
 
 
 def _split(blocks: list[Json], characters: int) -> int:
-    """Makes a block end after that many characters of text, and gives the number of blocks up to there."""
+    """Split a block so that one ends after that many characters, and return how many blocks reach there."""
     for index, block in enumerate(blocks):
         text = as_text(block.get("text"))
         head, tail = text[:characters], text[characters:]

@@ -35,7 +35,7 @@ _TOOL_CHOICES = {"auto": "auto", "required": "any", "none": "none"}
 
 
 def messages_body(prompt: Prompt) -> Json:
-    """A system message that is not at the start stays in its place, for the server to take or reject."""
+    """Build a request's body. A later system message stays in place, for the server to take or reject."""
     blocks = [_blocks(message, prompt) for message in prompt.messages]
     tools, params = [_tool(tool["function"]) for tool in prompt.tools], _params(prompt.params)
     if "cache_control" not in prompt.omitted:
@@ -52,7 +52,7 @@ def messages_body(prompt: Prompt) -> Json:
 
 
 def _blocks(message: Json, prompt: Prompt) -> list[Json]:
-    """New objects, which can be marked for the cache."""
+    """A message's content blocks. They are new objects, so they can be marked for the cache."""
     if message["role"] == "tool":
         return [_tool_result(message)]
     if original := original_items(message, "anthropic", "tool_use", "id"):
@@ -79,7 +79,7 @@ def _turns(messages: list[Json], blocks: list[list[Json]]) -> list[Json]:
 
 
 def _turn(message: Json, blocks: list[Json]) -> Json:
-    """Plain text stays a string."""
+    """A message in Anthropic's form. Plain text stays a string, and anything else is a list of blocks."""
     text = message.get("content") or ""
     is_plain = isinstance(text, str) and blocks in ([], [{"type": "text", "text": text}])
     return {"role": message["role"], "content": text if is_plain else blocks}
@@ -184,7 +184,7 @@ def _call(block: Json) -> Json:
 
 
 def joined_message(events: Events) -> Json:
-    """A stream's events as the one message that they stand for."""
+    """Join a stream's events into the message that an unstreamed reply would hold."""
     message: Json = {}
     usage: Json = {}
     blocks: dict[int | None, Json] = {}

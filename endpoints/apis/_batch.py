@@ -70,7 +70,7 @@ class BatchApi:
         return _id(await self._connection.call(self._batches.create, **batch))
 
     async def find(self, file_id: str) -> str | None:
-        """The batch that was made from a file, for when its id never reached us."""
+        """The id of the batch made from this file, or None. It recovers a batch whose id never reached us."""
         query: Json = {"limit": 100}
         while True:
             page = as_object(await self._connection.call(self._batches.list, **query))
@@ -82,7 +82,7 @@ class BatchApi:
             query["after"] = _id(batches[-1])
 
     async def outcomes(self, batch_id: str, keys: list[str], model: Model) -> dict[str, Reply | Fault] | None:
-        """What became of each request, or None while the batch is still running."""
+        """Each request's reply or fault, by its key, or None while the batch is still running."""
         try:
             batch = as_object(await self._connection.call(self._batches.retrieve, batch_id))
             return await self._collect(batch, keys, model) if batch.get("status") in _ENDED else None
@@ -119,7 +119,7 @@ class BatchApi:
         except Fault as fault:
             if fault.may_pass:
                 raise
-            return iter(())  # the replies are paid for, and must not be lost with it
+            return iter(())  # the replies are paid for, and must not be lost with the input file
 
     async def _lines(self, file_id: str) -> Iterator[Json]:
         content = await self._connection.download(self._files.content, file_id)

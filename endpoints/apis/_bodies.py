@@ -16,7 +16,7 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 class RequestBody:
-    """Written piece by piece, so that its images are never copied into it. A redirect can read it again."""
+    """A body that is sent in pieces, so that no image is copied into it. A redirect can read it again."""
 
     def __init__(self, pieces: list[bytes]) -> None:
         self._pieces = pieces
@@ -37,7 +37,7 @@ async def bounded_content(response: httpx2.Response) -> bytearray:
 
 
 def parsed_body(response: httpx2.Response, content: bytearray) -> Any:
-    """The JSON, or Events if it is a stream, whatever was asked for. An error's body may be mere text."""
+    """Parse a body as JSON, or as Events if it is a stream, asked for or not. An error's may stay text."""
     text = content.decode("utf-8-sig", errors="replace")
     try:
         return _events(text, response.request) if _is_stream(content) else _DECODER.decode(text)
@@ -52,7 +52,7 @@ def _is_stream(content: bytearray) -> bool:
 
 
 def _events(text: str, request: httpx2.Request) -> Events:
-    """With the parser of the SDKs' HTTP library. Their own streams fail on events that hold no data."""
+    """Parse a stream's events with httpx2, since the SDKs' own streams fail on events that hold no data."""
     headers = {"content-type": "text/event-stream"}
     whole = httpx2.Response(200, headers=headers, text=f"{text}\n\n", request=request)
     data = (event.data.strip() for event in httpx2.EventSource(whole, max_event_size=None))

@@ -110,7 +110,10 @@ def _original(message: Json, text: str) -> str | None:
 
 
 def _as_it_came(message: Json, prompt: Prompt) -> Json:
-    """The calls stay the history's own, since the tools' results answer their ids."""
+    """Return a history's message as the model sent it, with its reasoning, if it came by this API.
+
+    The calls stay those of the history, since the tools' results refer to their ids.
+    """
     plain = {name: value for name, value in message.items() if name != ORIGINAL}
     if not (original := as_object(original_of(message, prompt.api))):
         return plain
@@ -153,7 +156,7 @@ def _texts(message: Json) -> tuple[str, str, str]:
 
 
 def _joined(events: Events) -> Json:
-    """A stream's events as the one body that they stand for."""
+    """Join a stream's events into the body that an unstreamed reply would have."""
     choices = [as_object(event.get("choices")) for event in events]
     finish_reason = next(filter(None, (choice.get("finish_reason") for choice in reversed(choices))), None)
     if not finish_reason:
@@ -168,7 +171,7 @@ def _joined(events: Events) -> Json:
 
 
 def _joined_fields(deltas: list[Json]) -> Json:
-    """All of a streamed message but its calls, under the names that the server gave."""
+    """Join the deltas of all a streamed message's fields but its calls, under the server's own names."""
     message: Json = {}
     for name in ("content", "refusal", *_REASONING_FIELDS):
         given = [delta[name] for delta in deltas if delta.get(name) is not None]
@@ -185,7 +188,7 @@ def _joined_fields(deltas: list[Json]) -> Json:
 
 
 def _joined_parts(pieces: list[Json]) -> list[Json]:
-    """Pieces of one type and index, in a row, are one part. A signature or encrypted data ends a part."""
+    """Merge consecutive pieces of one type and index into parts. A signature or encrypted data ends one."""
     parts: list[Json] = []
     for piece in pieces:
         last = parts[-1] if parts else {}
@@ -228,7 +231,7 @@ def _joined_calls(parts: list[Json]) -> list[Json]:
 
 
 def _opens_another(call: Json, call_id: object, name: str, piece: str) -> bool:
-    """Some servers give every call the same index or none, and the same id or none."""
+    """Whether a streamed piece starts a new call. Some servers give all calls one index or id, or none."""
     so_far = call["function"]
     if name and call_id and call["id"] and call_id != call["id"]:
         return True

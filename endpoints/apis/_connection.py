@@ -28,24 +28,24 @@ if TYPE_CHECKING:
 
 CONNECT_SECONDS = 10
 IDLE_SECONDS = 5  # for which an unused connection is kept
-# Of a response. Under aiohttp's own limits, a long security policy would lose a reply that was paid for.
+# Limits on a response's headers. Under aiohttp's own, a long security policy would lose a paid-for reply.
 MAX_HEADER_BYTES, MAX_HEADERS = 2**17, 1000
-_NO_KEY = "none"  # left out, an SDK would look for the user's own. The real key is among each call's headers
+_NO_KEY = "none"  # given no key, an SDK looks for the user's own. The real one is in each call's headers
 _NEVER_SENT = (
     *(aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError),
     *(aiohttp.InvalidUrlClientError, aiohttp.NonHttpUrlClientError),
 )
-# The last comes of a status line that is not UTF-8.
+# A status line that is not UTF-8 raises UnicodeEncodeError.
 _OF_THE_CONNECTION = (httpx2.HTTPError, aiohttp.ClientError, OSError, UnicodeEncodeError)
 _FOR_ANY_ORIGIN = ("host", "accept", "accept-encoding", "connection")
-_SDK_NOTES = "x-stainless-"  # begins an SDK's own headers. By some it knows how to hand over the response
+_SDK_NOTES = "x-stainless-"  # the prefix of an SDK's own headers. Some tell it how to hand over the response
 
 # A method of an SDK's `with_streaming_response`, such as that for creating a file.
 Resource = Callable[..., AbstractAsyncContextManager[Any]]
 
 
 class Connection:
-    """Each call is one attempt, and whatever goes wrong is raised as a Fault. Making one imports an SDK."""
+    """Calls one server, making one attempt each time. Failures are Faults. Creating one imports an SDK."""
 
     def __init__(self, access: Access) -> None:
         self.access = access
@@ -63,7 +63,7 @@ class Connection:
         self._base_url = str(self.sdk.base_url).rstrip("/")
 
     async def post(self, path: str, pieces: list[bytes], own_headers: dict[str, str] | None = None) -> Any:
-        """The JSON of the reply to a JSON body, or its Events if it is a stream. `path` may be a URL."""
+        """Post a JSON body, and return the reply's JSON, or its Events if streamed. `path` may be a URL."""
         url = self._base_url + path if path.startswith("/") else path  # the SDK is slow to join them
         body = RequestBody(pieces) if pieces[1:] else pieces[0]
         headers = self._headers | (own_headers or {}) | {"content-length": str(sum(map(len, pieces)))}
@@ -76,13 +76,13 @@ class Connection:
         return parsed_body(response, content)
 
     async def call(self, resource: Resource, *arguments: Any, **keywords: Any) -> Any:
-        """The JSON of the reply."""
+        """Call a method of the SDK, and return the reply's JSON."""
         async with self._attempt(), resource(*arguments, extra_headers=self._headers, **keywords) as reply:
             content = await bounded_content(reply.http_response)
         return parsed_body(reply.http_response, content)
 
     async def download(self, resource: Resource, file_id: str) -> bytes:
-        """A file of any size."""
+        """Download a file. Unlike a reply, it has no size limit."""
         async with self._attempt(), resource(file_id, extra_headers=self._headers) as reply:
             return await reply.read()
 
@@ -100,11 +100,11 @@ class Connection:
             raise self._fault(error) from None
 
     def _fault(self, error: Exception) -> Exception:
-        """The SDKs wrap what went wrong in errors of their own. A bug is passed on as it is."""
+        """Return the Fault for an SDK's error, going by its causes. A bug is returned as it is."""
         causes = _causes(error)
         if fault := next((cause for cause in causes if isinstance(cause, Fault)), None):
             return fault
-        # By aiohttp's own error, since httpx's ConnectError also stands for one that came after sending.
+        # Go by aiohttp's own error, since httpx's ConnectError can also come after the request was sent.
         if any(isinstance(cause, _NEVER_SENT) for cause in causes):
             refused = any(isinstance(cause, ConnectionRefusedError) for cause in causes)
             return self.access.unreachable("connection refused" if refused else _described(causes))
@@ -115,7 +115,7 @@ class Connection:
         return error
 
     def _http_client(self) -> httpx2.AsyncClient:
-        """On aiohttp, which takes half the time for a request."""
+        """Make the SDK's HTTP client. It runs on aiohttp, which takes half the time for a request."""
         return httpx2.AsyncClient(
             transport=_transport(self.access),
             trust_env=False,  # or an ALL_PROXY of an unknown kind would be an error, even if unused
@@ -127,14 +127,17 @@ class Connection:
         )
 
     async def _keep_headers_home(self, request: httpx2.Request) -> None:
-        """A download may be redirected to another origin, which gets no key and no configured header."""
+        """Strip the key and configured headers from a request that was redirected to another origin."""
         if request.url.origin != self._origin:
             for name in list(request.headers):
                 if name not in _FOR_ANY_ORIGIN and not name.startswith(_SDK_NOTES):
                     del request.headers[name]
 
     async def _raise_for_status(self, response: httpx2.Response) -> None:
-        """Here, and not from the SDK's error, because the SDK would read an error's body of any size."""
+        """Raise a Fault for an error's status, or for a POST that is redirected to another origin.
+
+        This is not left to the SDK, which would read an error's body of any size.
+        """
         if response.has_redirect_location:
             target = response.url.join(response.headers["location"])
             if response.request.method == "POST" and target.origin != self._origin:
@@ -156,7 +159,7 @@ def _transport(access: Access) -> AiohttpTransport:
 
     def session() -> aiohttp.ClientSession:
         return aiohttp.ClientSession(
-            # No limit, since the endpoint's slots are one.
+            # No limit on connections, since the endpoint's slots already limit them.
             connector=aiohttp.TCPConnector(ssl=certificates, limit=0, keepalive_timeout=IDLE_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),
             max_field_size=MAX_HEADER_BYTES,
@@ -167,7 +170,7 @@ def _transport(access: Access) -> AiohttpTransport:
 
 
 def _openai_client(access: Access, http: httpx2.AsyncClient) -> tuple["AsyncOpenAI", dict[str, Any]]:
-    """The client, and the headers that it must leave out."""
+    """Return OpenAI's client, and the headers that it must leave out."""
     import openai
 
     client = openai.AsyncOpenAI(
@@ -205,7 +208,7 @@ def _client_settings(access: Access) -> dict[str, Any]:
 
 
 def _header_names(variable: str) -> list[str]:
-    """An SDK sends the headers in this variable to any address, though they are meant for one."""
+    """The names of the headers in an environment variable, which an SDK would send to any address."""
     lines = os.environ.get(variable, "").split("\n")
     return [line.partition(":")[0].strip().lower() for line in lines if ":" in line]
 
@@ -219,7 +222,7 @@ def _certificates() -> ssl.SSLContext:
 
 @cache
 def _loaded_certificates(*_variables: str | None, trust_env: bool = True) -> ssl.SSLContext:
-    """Loading is slow, so it is done once for each value of the variables that the library reads."""
+    """Load the certificates. That is slow, so it is cached by the variables that the library reads."""
     return httpx2.create_ssl_context(trust_env=trust_env)
 
 
@@ -232,6 +235,6 @@ def _causes(error: BaseException) -> list[BaseException]:
 
 
 def _described(causes: list[BaseException]) -> str:
-    """In the words of the HTTP library, or else of the system. The SDKs say only "Connection error"."""
+    """The HTTP library's or the system's words for a failure. The SDKs say only "Connection error"."""
     errors = [cause for cause in causes if isinstance(cause, _OF_THE_CONNECTION)]
     return next(filter(None, map(str, errors)), type(errors[0]).__name__)

@@ -50,7 +50,7 @@ class Function:
         return replace(_completion(returned), original=None)
 
     def _arguments(self, tools: list[Json], params: Json) -> Json:
-        """Those that the function takes, after the messages."""
+        """The keyword arguments that the function takes, of `tools` and `params`."""
         takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in self._parameters)
         names = {parameter.name for parameter in self._parameters[1:]}
         if tools and not (takes_any or "tools" in names):
@@ -64,7 +64,7 @@ class Function:
 
 
 def _fault(error: BaseException, secrets: Secrets) -> Fault:
-    """The errors of model SDKs carry a status, and are treated as their server's own would be."""
+    """The Fault for what a function raised. An error with a `status_code` is read as a server's would be."""
     said = f"The function raised {describe_error(error, secrets.out_of_error)}"
     if isinstance(status := getattr(error, "status_code", None), int):
         return classify(status, {"message": said}, {}, secrets)
@@ -74,7 +74,7 @@ def _fault(error: BaseException, secrets: Secrets) -> Fault:
 
 
 def _completion(returned: Any) -> Completion:
-    """From text, or from a message or a whole chat completion in OpenAI's form."""
+    """Read what a function returned: text, or a message or a whole chat completion in OpenAI's form."""
     if isinstance(returned, str):
         return Completion(returned, finish_reason="stop")
     try:

@@ -25,7 +25,7 @@ def media_type(name: str) -> str:
 
 
 def image_data(name: str, prefix: str = "") -> orjson.Fragment:
-    """Stands in a body where `pieces` will put the image."""
+    """A placeholder for an image's base64 text in a body, which `pieces` replaces with the image."""
     return orjson.Fragment(b'"%s%s%s%s"' % (prefix.encode(), _GAP, name.encode(), _GAP))
 
 
@@ -35,7 +35,7 @@ def image_url(name: str, prompt: Prompt) -> orjson.Fragment | str:
 
 
 def pieces(body: Json, images: Mapping[str, bytes]) -> list[bytes]:
-    """The body as JSON. A chat sends its images in every turn, so they are not copied into it."""
+    """The body's JSON in pieces, so that images, which a chat sends in every turn, are never copied."""
     written = orjson.dumps(body)
     if not images:
         return [written]
@@ -43,7 +43,7 @@ def pieces(body: Json, images: Mapping[str, bytes]) -> list[bytes]:
 
 
 def as_object(value: Any) -> Json:
-    """The object, or the first of a list."""
+    """The value if it is an object, or else a list's first item if that is one. Otherwise `{}`."""
     value = value[0] if isinstance(value, list) and value else value
     return value if isinstance(value, dict) else {}
 
@@ -53,7 +53,7 @@ def as_objects(value: Any) -> list[Json]:
 
 
 def as_text(value: Any) -> str:
-    """The text, or that of a list of parts."""
+    """The value if it is a string, or the joined text of a list of parts. Otherwise empty."""
     if isinstance(value, list):
         return "".join(as_text(part.get("text")) for part in as_objects(value))
     return value if isinstance(value, str) else ""
@@ -66,7 +66,7 @@ def written_arguments(function: Json) -> str:
 
 
 def with_written_arguments(function: Json) -> Json:
-    """A call as it goes back in a history, where some servers take only JSON text as its arguments."""
+    """Return a call's function with its arguments as JSON text, the only form that some servers take."""
     written = written_arguments(function)
     return function | {"arguments": written if written.strip() else "{}"}
 

@@ -11,7 +11,7 @@ MAX_PAGES = 500
 
 
 async def model_ids(address: Address, headers: Mapping[str, str]) -> list[str]:
-    """Raises a Fault."""
+    """The sorted ids of the models that an endpoint lists. Raises a Fault if it cannot list them."""
     connection = Access.to(address, headers).connect()
     ids, query = [], {}
     try:

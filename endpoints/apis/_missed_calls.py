@@ -8,17 +8,17 @@ from .._model import ServiceForm
 
 NAME_KEYS = ("name", "tool", "tool_name", "toolName", "function", "action")
 ARGUMENT_KEYS = ("arguments", "args", "input", "parameters", "params", "tool_input")
-# One of these as a whole word of a key: `lastAction`, but not `transaction`, `callback` or `call_id`.
+# Keys with one of these as a whole word: `lastAction`, but not `transaction`, `callback` or `call_id`.
 _NAMED_LIKE_CALLS = re.compile(
     r"(?:(?<![a-z])|(?=[A-Z]))(?i:(?:call|action|tool|function)s?)(?![a-z])(?!(?i:_?(?:id|choice)))"
 )
 
 
 def key_of_missed_calls(reply: Any, form: ServiceForm, *, has_the_path: bool) -> str | None:
-    """For a reply in which `calls` found none: a key under which calls may stand, or None.
+    """Return a key that may hold calls, or None, for a reply in which the path `calls` found none.
 
-    An object with a name and arguments always counts. If the reply lacks the path altogether, the path may
-    be misspelt, so any other list counts too, as does a key that is named like a call.
+    An object with a name and arguments always counts. If the reply lacks the path altogether, the path may be
+    misspelt, so any other list counts too, as does a key that is named like a call.
     """
     answer_keys = re.findall(r"\w+", form.answer)
     for parent_key, fields in _objects_in(reply, form.not_calls):
@@ -32,7 +32,7 @@ def key_of_missed_calls(reply: Any, form: ServiceForm, *, has_the_path: bool) ->
 
 
 def with_empty_lists_for_null(value: Any) -> Any:
-    """JMESPath gives null both for a key that is null and for one that is missing. This tells them apart."""
+    """Replace each null with `[]`, since JMESPath gives null both for a null key and for a missing one."""
     if isinstance(value, dict):
         return {key: with_empty_lists_for_null(item) for key, item in value.items()}
     if isinstance(value, list):

@@ -134,7 +134,7 @@ def _params(planned: Json) -> Json:
 
 
 def _flat(nested: Json) -> Json:
-    """Chat Completions puts a thing's details under the name of its type, and this API beside the type."""
+    """Flatten Chat Completions' `{"type": T, T: {…}}` to this API's `{"type": T, …}`."""
     kind = nested.get("type", "")
     return {"type": kind, **nested[kind]} if kind in nested else nested
 
@@ -145,7 +145,7 @@ def _call(item: Json) -> Json:
 
 
 def _joined(events: Events) -> Json:
-    """The last event holds the whole response, though some servers leave out the items already sent."""
+    """The whole response from a stream's last event, with the items already sent if it leaves them out."""
     last = next((event for event in reversed(events) if event.get("type") in _LAST_EVENTS), None)
     if not last:
         raise Fault(Kind.LOST, "The stream ended before the reply did.")

@@ -6,7 +6,7 @@ from .._model import Address
 
 
 def import_sdk(address: Address) -> None:
-    """Does nothing the second time. Call it first where the wait for a server's verdict is timed."""
+    """Import the address's SDK. Call it before timing a wait for a server, as the first import is slow."""
     if address.api == "anthropic":
         import_module("anthropic")
         return

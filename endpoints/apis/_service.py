@@ -66,7 +66,10 @@ class Service:
         return Completion(text or "", finish_reason="stop", original=original)
 
     def _made_calls(self, reply: Any, first_id: int) -> Iterator[Json]:
-        """As messages with their results. Calls came one by one, but for those in a list of their own."""
+        """Yield the tool calls that the service reports, as messages, each followed by its results.
+
+        Calls count as made one by one, except that those in a nested list were made together.
+        """
         path = self._form.calls or ""
         listed = self._at(path, reply)
         has_the_path = listed is not None or self._at(path, with_empty_lists_for_null(reply)) is not None
@@ -101,7 +104,7 @@ class Service:
 
 
 def _filled(form: Any, values: Json) -> Any:
-    """A mark that is a whole value becomes that value. What goes in is not searched for marks again."""
+    """Fill in a form's `{{marks}}`. A lone mark keeps its value's type. Marks in values stay as they are."""
     if isinstance(form, dict):
         return {name: _filled(item, values) for name, item in form.items()}
     if isinstance(form, list):
@@ -120,7 +123,7 @@ def _last_said(messages: list[Json]) -> str:
 
 
 def _is_its_own_call(message: Json) -> bool:
-    """The service's clients never see these, so they are not sent back to it."""
+    """Whether a message is the service's own call or its result. Its clients never see or send those."""
     ids = [message.get("tool_call_id"), *(call.get("id") for call in message.get("tool_calls") or ())]
     return any(str(call_id).startswith(_MADE) for call_id in ids)
 

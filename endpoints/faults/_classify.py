@@ -67,7 +67,7 @@ _STATUSES = {"rate_limit": 429, "overloaded": 529, "server_error": 500, "api_err
 
 
 def classify(status: int, body: Any, headers: Mapping[str, str], secrets: Secrets) -> Fault:
-    """The fault in an error's body, which is parsed JSON or else text."""
+    """Return the Fault that a server's error stands for. `body` is parsed JSON, or else text."""
     error = _error_object(body)
     said = _said(error)
     labels = " ".join(str(error.get(name) or "") for name in ("type", "code", "param", "status"))
@@ -88,7 +88,7 @@ def classify(status: int, body: Any, headers: Mapping[str, str], secrets: Secret
 
 
 def _as_the_server_advises(kind: Kind, advice: str, should_retry: str) -> tuple[Kind, str]:
-    """The header x-should-retry settles what the status and the words leave open."""
+    """Adjust a fault's kind and advice by the header x-should-retry, where the error leaves them open."""
     if should_retry == "true" and kind is Kind.REJECTED and not advice:
         return Kind.PASSING, ""
     if should_retry == "false" and kind is Kind.PASSING:
@@ -132,7 +132,10 @@ def _request_fault(status: int, words: str, body: Any) -> tuple[Kind, str]:
 
 
 def _is_filter(status: int, words: str, body: Any) -> bool:
-    """A refusal is stored for good, so an office proxy's page, or a closed account, must not pass for one."""
+    """Whether an error is the provider's filter blocking one request.
+
+    A refusal is stored for good, so an office proxy's page, or a closed account, must not pass for one.
+    """
     about_one_input = status != 403 or (not isinstance(body, str) and not _ABOUT_THE_ACCOUNT.search(words))
     return status in (200, 400, 403, 422, 451) and about_one_input and bool(_FILTER.search(words))
 
@@ -159,7 +162,7 @@ def _error_object(body: Any) -> Json:
 
 
 def _said(error: Json) -> str:
-    """OpenRouter's own message is "Provider returned error", and the provider's stands in its metadata."""
+    """An error's message, with the provider's own from its metadata, which is where OpenRouter puts it."""
     message = error.get("message") or error
     said = message if isinstance(message, str) else json.dumps(message, default=str, ensure_ascii=False)
     metadata = error.get("metadata")

@@ -27,7 +27,7 @@ class Fault(Exception):
     advice: str = ""  # what the user can do, where the kind does not settle it
     retry_after: float | None = None  # seconds
     status: int = 0
-    words: str = ""  # the server's own, with its error's type, code and parameter, in lower case
+    words: str = ""  # the server's message, with its error's type, code and parameter, in lower case
     may_be_billed: bool = False  # the model may have done the work, so a budget counts the attempt
 
     def __post_init__(self) -> None:
@@ -40,7 +40,7 @@ class Fault(Exception):
 
     @property
     def may_pass_in_a_batch(self) -> bool:
-        """Whether a live request was refused as it is by a deployment that takes only batches."""
+        """Whether the error is the one with which a deployment for batches refuses a live request."""
         return self.status == 400 and NOT_LIVE in self.words
 
     @property

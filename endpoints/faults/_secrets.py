@@ -13,7 +13,7 @@ from ...core import MASK, mask_secrets, printable, well_formed
 MAX_MESSAGE = 400
 MAX_SPELLING = 16  # characters for each of a secret's own, when it is escaped or spelled out
 _CREDENTIAL = re.compile(r"auth|key|token|secret|cookie|password|^sig$|^code$", re.IGNORECASE)
-SHORTEST_PART = 4  # of a secret that is cut in two, to be masked
+SHORTEST_PART = 4  # the fewest characters of a cut secret that are masked
 
 
 class Secrets:
@@ -32,7 +32,7 @@ class Secrets:
         self._in_answers = [key for key in keys if len(key) >= 16 or (len(key) >= 7 and _has_digit(key))]
 
     def out_of_error(self, text: str, length: int = MAX_MESSAGE) -> str:
-        """One short line."""
+        """Return the text as one short line, with keys, headers' values and the suites' secrets masked."""
         start = self._masked_start(_without(text, self._in_errors), 4 * length)
         start = _without_cut_secrets(start, [*self._of_suites, *self._in_answers])
         return printable(well_formed(" ".join(start.split())[:length]))
@@ -41,7 +41,10 @@ class Secrets:
         return _without(text, self._in_answers)
 
     def _masked_start(self, text: str, length: int) -> str:
-        """A huge text is cut before it is masked. Its end then goes, since it may hold half a secret."""
+        """Return the start of a text, with the suites' secrets masked.
+
+        A huge text is cut before it is masked. Its end is then dropped, since it may hold half a secret.
+        """
         margin = MAX_SPELLING * max(map(len, self._of_suites), default=0)
         read = length + 2 * margin
         masked = mask_secrets(well_formed(text[:read]), self._of_suites)
@@ -49,7 +52,7 @@ class Secrets:
 
 
 def _without_cut_secrets(text: str, secrets: Sequence[str]) -> str:
-    """A server may shorten what it echoes, as in `the code is ZEBRA-4...`, and so cut a secret in two."""
+    """Mask any start or end of a secret. A server may shorten its echo, as in `the code is ZEBRA-4...`."""
     hidden = set[int]()
     for spelling in {spelling for secret in secrets for spelling in (secret, json.dumps(secret)[1:-1])}:
         hidden.update(_places_of_its_starts(text, spelling))

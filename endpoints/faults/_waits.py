@@ -15,7 +15,7 @@ _IN_WORDS = re.compile(
 
 
 def asked_wait(headers: Mapping[str, str], text: str) -> float | None:
-    """Seconds, from an error's headers or from its whole text in lower case."""
+    """The seconds that an error asks us to wait, from its headers or its lower-case text, or None."""
     if re.fullmatch(_NUMBER, headers.get("retry-after-ms", "")):
         return float(headers["retry-after-ms"]) / 1000
     if (seconds := _seconds(headers.get("retry-after", ""))) is not None:
@@ -26,7 +26,10 @@ def asked_wait(headers: Mapping[str, str], text: str) -> float | None:
 
 
 def _until_reset(headers: dict[str, str]) -> float | None:
-    """Every limit's reset is given, also that of a daily one which is far from spent."""
+    """Seconds until all spent limits reset, or until the first reset if none is spent.
+
+    The headers give every limit's reset, even that of a daily one which is far from spent.
+    """
     resets = {
         name: seconds
         for name, value in headers.items()
@@ -37,7 +40,7 @@ def _until_reset(headers: dict[str, str]) -> float | None:
 
 
 def _seconds(value: str) -> float | None:
-    """From a number, a duration such as 6m0s, or a time to come."""
+    """Read a wait in seconds from a number, a duration such as 6m0s, or a time to come. None if it fails."""
     if re.fullmatch(_NUMBER, value):
         number = float(value)
         return number if number < 1e9 else _from_now(number if number < 1e12 else number / 1000)

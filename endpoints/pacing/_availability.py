@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 @dataclass(slots=True)
 class Tries:
-    """One request's history."""
+    """How one request's attempts have gone so far."""
 
     failures: int = 0
     answers_before: int | None = None  # the model's count of answers when it was first sent
@@ -32,7 +32,7 @@ class Tries:
 
 
 class Availability:
-    """One model's. While it is down, one request at a time probes it, and no request uses up its attempts."""
+    """Tracks whether a model is down. If so, one request at a time probes it, and none uses up attempts."""
 
     def __init__(self, address: Address, limits: EndpointLimits) -> None:
         self._patience, self._limits = address.patience, limits
@@ -68,7 +68,7 @@ class Availability:
                 return outcome
 
     def responded(self) -> None:
-        """With an answer, or with a rejection, which shows as well that the model is up."""
+        """Record that the model is up, as an answer or a rejection shows."""
         self._answers += 1
         self._limits.recover()
         self.reset()
@@ -80,7 +80,7 @@ class Availability:
         self._ended.set()
 
     def wait_after(self, fault: Fault, tries: Tries, sent_at: float) -> float | None:
-        """Seconds until the next attempt, or None to give the request up. A Fault stops the model."""
+        """Seconds until the request's next attempt, or None to give up. Raises a Fault to stop the model."""
         self._limits.was_reached |= fault.kind is not Kind.UNREACHABLE
         if fault.kind is Kind.RATE_LIMIT:
             self._limits.slow_down(fault.retry_after, sent_at)
@@ -129,7 +129,7 @@ class Availability:
             raise replace(fault, kind=Kind.FATAL, message=message, advice=advice)
 
     async def _still_down(self) -> bool:
-        """After the wait between two probes."""
+        """Wait until the next probe is due, and return whether the model is still down."""
         if self.down:
             backoff = min(MAX_PROBE_SECONDS, 0.25 * 2 ** min(10, self._probes)) * random.uniform(0.75, 1)
             self._probes += 1

@@ -19,7 +19,7 @@ def clock() -> float:
 
 
 class _Waiting(NamedTuple):
-    """An attempt that needs a slot. The least is served first."""
+    """An attempt that waits for a slot. The lowest rank is served first, and then the first to arrive."""
 
     rank: int
     arrival: int
@@ -28,7 +28,7 @@ class _Waiting(NamedTuple):
 
 
 class EndpointLimits:
-    """Serves the most urgent request first, and narrows while the server pushes back."""
+    """Hands out an endpoint's slots, to the most urgent request first. A rate limit makes them fewer."""
 
     def __init__(self, address: Address) -> None:
         self._limit = address.concurrency
@@ -44,7 +44,7 @@ class EndpointLimits:
         self._first_in_line = asyncio.Lock()
         self.waiting_for: str | None = None  # why the next request is held back, if it is
         self.was_reached = False  # in this run
-        self.given_up = False  # on one of its models, with no answer from any since
+        self.given_up = False  # patience ran out for one of its models, and none has answered since
 
     @property
     def counts_tokens(self) -> bool:
@@ -58,7 +58,10 @@ class EndpointLimits:
         return await outcome
 
     async def wait_to_send(self, tokens: int) -> float:
-        """Gives the time. Requests are spread evenly, since providers also count parts of a minute."""
+        """Wait until the limits allow a request of this many tokens, and return the clock's time.
+
+        Requests are spread evenly, since providers also count parts of a minute.
+        """
         async with self._first_in_line:
             while (
                 wait := max(self._paused_until, self._next_request_at, self._next_tokens_at) - clock()
@@ -74,7 +77,7 @@ class EndpointLimits:
             return clock()
 
     def give_back(self, tokens: int) -> None:
-        """Those that were allowed for and not used. Fewer than none, where a request used more."""
+        """Return unused tokens to the limit for a minute. A negative count charges for extra use."""
         self._next_tokens_at -= tokens * self._token_seconds
 
     def slow_down(self, asked: float | None, sent_at: float) -> None:
@@ -96,14 +99,14 @@ class EndpointLimits:
             self._slots.add(asyncio.create_task(self._serve(heapq.heappop(self._waiting))))
 
     async def _serve(self, waiting: _Waiting) -> None:
-        """One slot. It begins the next attempt as soon as one ends, with no turn of the loop between."""
+        """Run waiting attempts in one slot, back to back, with no turn of the event loop between them."""
         try:
             while True:
                 await _settle(waiting)
                 if not self._waiting or len(self._slots) > int(self._width):
                     return
                 waiting = heapq.heappop(self._waiting)
-                self._open_slots()  # the answer may have won one back
+                self._open_slots()  # the answer may have won back a slot
         finally:
             self._slots.discard(asyncio.current_task())
             self._open_slots()  # in case this one was cancelled
