@@ -1,4 +1,4 @@
-"""One request, stored and keyed like any other, so that drafting again costs nothing."""
+"""Having a model draft a suite. The request is stored like any other, so drafting again costs nothing."""
 
 import json
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""Labels out to a spreadsheet, and back."""
+"""Exporting conversations to a spreadsheet to be labelled, and importing its labels."""
 
 import csv
 import re
@@ -21,7 +21,7 @@ _NEEDED = ("answer_id", "rule", "label")
 
 class Imported(NamedTuple):
     labels: int
-    picked: int  # of those, the ones that no export drew
+    picked: int  # how many of those labels are on conversations that no export drew
     blank: int
     run_ids: set[str]
 
@@ -129,7 +129,10 @@ def _chosen_result(db: DuckDBPyConnection, suite: str, model: str | None, run: s
 
 
 def _write(output: Path, rows: list[list[str]]) -> None:
-    """A long conversation goes on in further columns. The byte order mark tells Excel that it is UTF-8."""
+    """Write the sheet as CSV, with the byte order mark that tells Excel that it is UTF-8.
+
+    A long conversation goes on in further columns.
+    """
     width = max(map(len, rows))
     header = [*COLUMNS, *(f"conversation_{number + 2}" for number in range(width - len(COLUMNS)))]
     try:

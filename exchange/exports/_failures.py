@@ -20,7 +20,7 @@ def check_failures_file(path: str) -> None:
 
 
 def suites_to_save_from(options: RunOptions) -> dict[str, OwnPrompt]:
-    """A run's own prompts by name, once it is clear that its failures can be saved."""
+    """Check that a run's failures can be saved, and return its YAML suites by name."""
     assert options.save_failures
     check_failures_file(options.save_failures)
     paths = [file[0] for file in map(suite_file, options.suites) if file]
@@ -113,7 +113,7 @@ def _conversation(place: Json) -> tuple[object, ...]:
 
 
 def _history_before(step: int, transcript: Transcript) -> list[Json]:
-    """Without the system message, whose place the suite's prompt takes."""
+    """The messages before a step, without the system message, whose place the suite's prompt takes."""
     history = [earlier.message for earlier in transcript.steps[: step - 1] if earlier.role != "system"]
     while history and history[-1]["role"] == "assistant":  # messages in a row came from one request
         history.pop()

@@ -1,4 +1,4 @@
-"""Writing an export, and what must be said of it."""
+"""Writing an export, and the notes and warnings that go with it."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

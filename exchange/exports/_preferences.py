@@ -35,7 +35,7 @@ class _Scored:
 
 
 def export_preferences(options: RunOptions, config: Config, output: Path) -> Exported:
-    """A pair for each request that has both kinds of answer, among any samples, models and runs."""
+    """Write a pair for each request with a passing and a failing answer, from any samples, models or runs."""
     check_output(output, options)
     store = open_store(config.store_or(options.store))
     # By request and then by answer, so that an answer which was scored again has its latest score.

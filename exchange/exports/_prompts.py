@@ -110,7 +110,7 @@ def _row(suite: Suite, example: Example, request: Request) -> Json:
 
 
 def _exact_arguments(messages: list[Json]) -> list[str]:
-    """The calls' arguments as they were written, if their mappings would not give the same text again."""
+    """The calls' arguments as written, or `[]` if parsing them and writing them again gives the same text."""
     written, again = (
         [function.get("arguments") for function in functions_called(version)]
         for version in (messages, read_messages(for_training(messages)))
@@ -119,7 +119,7 @@ def _exact_arguments(messages: list[Json]) -> list[str]:
 
 
 def _suite_columns(suite: Suite) -> Json:
-    """What a run of the file needs, to ask as the suite does, show its figures and mask its secrets."""
+    """The columns that let a run of the file ask as the suite does, show its figures and mask its secrets."""
     described = suite.description
     description = {"figures": described.means, "contrasts": described.contrasts}
     description |= {"secrets": described.secrets, "judged_rules": described.judged_rules}

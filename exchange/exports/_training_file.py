@@ -24,7 +24,7 @@ def calls_are_readable(messages: list[Json]) -> bool:
 
 
 def for_training(messages: list[Json]) -> list[Json]:
-    """Copies as chat templates take them: arguments are mappings, and content is never null.
+    """Copy messages into the form that chat templates take: arguments are mappings, and content is not null.
 
     An image is only marked by {"type": "image"}. `images_in` gives the images, in the same order.
     """

@@ -35,7 +35,7 @@ _CONTENT = ("status", "response", "untrimmed", "reasoning", "tool_calls", "finis
 
 
 class AnswerRows(Imported):
-    """A result for each model and suite, over the cells that its rows name."""
+    """Imported rows of answers. They make a result for each model and suite, over the cells they name."""
 
     def __init__(self, records: list[tuple[str, Json]], options: RunOptions, config: Config) -> None:
         rows = _read_rows(records, options)
@@ -89,7 +89,7 @@ class AnswerRows(Imported):
             row = rows.get(place_of(request))
             if not (row and row.reply):
                 return Reply("unasked", error="The imported file has no answer for it.")
-            # By place too: a file may give different answers to equal requests.
+            # The key holds the place too, since a file may give different answers to equal requests.
             key = digest([replace(request, result=as_planned).key(), result.suite, place_of(request)])
             reply = replace(with_answer_only(row.reply, request.messages))
             if key in known and all(getattr(known[key], name) == getattr(reply, name) for name in _CONTENT):
@@ -116,7 +116,7 @@ class _Suites:
         self.by_name: dict[str, Suite] = {}
 
     def find(self, row: Row) -> Suite:
-        """The row's suite, which must have the row's example."""
+        """Return the row's suite. Raises InputError if it lacks the row's cell, example or turn."""
         if row.needed.suite not in self._named:
             try:
                 self._load(row.needed.suite)
@@ -172,7 +172,7 @@ def _count_planned(rows: dict[Place, Row], selection: Selection) -> int:
 
 
 def _how_they_were_made(suite: Suite, rows: list[Row]) -> tuple[Json, tuple[str, ...]]:
-    """The parameters that all answers give, and the sentences on what is unknown or not as the suite asks."""
+    """The parameters that all the answers share, and a sentence for each unknown or deviation."""
     answered = [row for row in rows if row.reply] or rows
     params = {
         name: value

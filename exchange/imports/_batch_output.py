@@ -91,7 +91,7 @@ class BatchOutput(Imported):
             sent = SentRequest(result, key, Sent(json.dumps(request.prompt().params), attempts=1))
             self._written[key] = writer.add(
                 sent, replace(self._new[key], cost=None)
-            )  # it may have run anywhere
+            )  # the cost is unknown, since the batch may have run anywhere
             return self._written[key]
 
         return lambda cell, example: converse(result, cell, example, look_up, tools=known.tool_results)

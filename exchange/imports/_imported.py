@@ -27,7 +27,7 @@ class Imported(ABC):
 
     @abstractmethod
     def answering(self, store: Store, result: Result, writer: ReplyWriter) -> Answering:
-        """What gives an example's requests and replies. A reply that the store lacks goes to the writer."""
+        """Return a function that gives an example's exchanges. Replies new to the store go to `writer`."""
 
 
 def store_import(store: Store, imported: Imported, jobs: list[Job]) -> None:

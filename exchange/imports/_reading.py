@@ -1,4 +1,4 @@
-"""From the files that `heedbench import` is given to their answers."""
+"""Reading the files that `heedbench import` is given."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +12,7 @@ from ._row import COLUMNS
 
 
 def read_import(paths: Sequence[Path], options: RunOptions, config: Config) -> Imported:
-    """The files' answers, each of which has been found in its suite. Nothing is stored."""
+    """Read the files' answers, and match them with their suites. Nothing is stored."""
     results_files = [path for path in paths if path.is_dir() or path.name == RESULTS_FILE]
     records = rows_of_results_files(results_files, options)
     for path in paths:

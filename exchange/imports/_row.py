@@ -44,7 +44,7 @@ class Row:
     line: str  # its place in the file
     needed: Needed
     reply: Reply | None  # None where there is no answer
-    params: Json  # of its request, as far as it gives them
+    params: Json  # its request's parameters, as far as the row gives them
     steps: list[Json]  # the tool calls and results that came before the reply
 
     @property

@@ -1,4 +1,4 @@
-"""From an audit's options to its suite and its files. Every check that costs nothing is made here."""
+"""Checking an audit's options, and finding its suite and files. Every check that costs nothing is here."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,7 +14,10 @@ from ._seen import SeenLogs
 
 
 class CheckedAudit:
-    """Not a dataclass, which Prefect would walk through, file by file, as a task's parameter."""
+    """An audit's checked options, with its run and its files.
+
+    Not a dataclass, which Prefect would walk through, file by file, as a task's parameter.
+    """
 
     def __init__(
         self, options: AuditOptions, run: CheckedRun, files: list[LogFile], others: list[str]
@@ -28,7 +31,11 @@ class CheckedAudit:
 def check_audit(
     options: AuditOptions, config: Config, location: str, seen: SeenLogs | None = None
 ) -> CheckedAudit:
-    """`seen` is a scheduled audit's. It takes only new records, and its baseline is its last audit."""
+    """Check an audit's options, and find its files.
+
+    A scheduled audit gives `seen`. It then takes only new records, and its default baseline is its last
+    audit.
+    """
     run = _checked_run(options, config, is_scheduled=seen is not None)
     ours = [_resolved(own) for own in (location, options.save_failures) if own]
     files, others = find_log_files(options.logs, ours, may_be_empty=seen is not None)
@@ -42,7 +49,7 @@ def check_audit(
 
 
 def check_scheduled_audits(config: Config, location: str) -> None:
-    """At start-up, and not when they first fire. Their logs need not be there yet."""
+    """Check the configured audits at start-up, before any fires. Their logs need not be there yet."""
     for name, options in config.audits.items():
         try:
             if set(name) & set("/%&><"):

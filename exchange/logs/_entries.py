@@ -6,7 +6,7 @@ from ...core import Json
 
 
 class CannotRead(Exception):
-    """Its message says why, as the end of a sentence about one record."""
+    """A record cannot be read. The message says why, as the end of a sentence about that record."""
 
 
 @dataclass(slots=True)
@@ -29,7 +29,7 @@ class Conversation:
     messages: list[Json]  # in OpenAI's form, up to the model's last reply
     first_tested: int  # the index of the first reply to check. Any before it belong to another conversation
     finish_reason: str | None = None  # of the last reply
-    fields: dict[str, str] = field(default_factory=dict)  # those that the figures are split by
+    fields: dict[str, str] = field(default_factory=dict)  # the values of the fields that --by names
 
 
 @dataclass(slots=True)

@@ -14,7 +14,7 @@ _LONGEST_VALUE = 200
 
 
 def unpacked(value: Any) -> Any:
-    """Tables and gateways often keep a list or an object as JSON text."""
+    """Parse a list or an object that was logged as JSON text. Any other value is returned as it is."""
     if isinstance(value, str | bytes) and value.lstrip()[:1] in ("[", "{", b"[", b"{"):
         with suppress(CannotRead):
             return parse_json(value)
@@ -30,7 +30,7 @@ def value_at(record: Any, key: str) -> Any:
 
 
 def fields_of(record: Json, names: Sequence[str]) -> dict[str, str]:
-    """Those of the fields that the record has. Where it has no `day`, that is the day of its time."""
+    """The values of those named fields that the record has. A missing `day` is taken from its time."""
     found = {}
     for name in names:
         values = (value_at(record, start + name) for start in ("", "metadata.", "request.", "response."))
@@ -44,7 +44,7 @@ def fields_of(record: Json, names: Sequence[str]) -> dict[str, str]:
 
 
 def _day(time: Any) -> str | None:
-    """From ISO 8601, or from seconds or a finer unit since 1970. A time with a zone counts in UTC."""
+    """The date of an ISO 8601 time, or of seconds or a finer unit since 1970. A zoned time counts in UTC."""
     with suppress(ValueError, OverflowError, OSError):
         if str(time).replace(".", "", 1).isdigit() and (seconds := float(time)) > 1e8:
             for _ in ("milliseconds", "microseconds", "nanoseconds"):

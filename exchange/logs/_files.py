@@ -1,4 +1,4 @@
-"""From files, folders and globs, on disk or S3, to the files of a log."""
+"""Finding the log files that paths, folders and globs name, on disk or S3."""
 
 import glob
 import io
@@ -38,7 +38,7 @@ class LogFile:
 def find_log_files(
     locations: Sequence[str], ours: Sequence[str] = (), *, may_be_empty: bool = False
 ) -> tuple[list[LogFile], list[str]]:
-    """The files, each once, and the names of those in a folder that do not look like logs.
+    """Return the log files, each once, and the names of a folder's files that do not look like logs.
 
     `ours` are files and folders that heedbench writes, which a folder or a glob does not take in.
     """
@@ -57,7 +57,7 @@ def find_log_files(
 
 @contextmanager
 def reaching(location: str) -> Iterator[None]:
-    """A disk or a server that fails says nothing about the records, so it stops the audit."""
+    """Stop the audit with an InputError if a disk or server fails, which says nothing about the records."""
     try:
         yield
     except InputError:

@@ -19,7 +19,7 @@ _WRAPPERS = ("data", "logs", "records", "results", "items", "rows", "conversatio
 def entries_in(
     place: str, record: Any, messages_at: str | None, by: Sequence[str], tools: set[str]
 ) -> Iterator[Entry]:
-    """It adds the names of the tools that the record lists to `tools`."""
+    """Yield the entries that a record holds, and add the names of the tools that it lists to `tools`."""
     fields = {}
     try:
         if isinstance(record, CannotRead):
@@ -51,7 +51,7 @@ def conversation_of(place: str, messages: list[Json], finish_reason: Any = None)
 
 
 def _records_within(record: Any, messages_at: str | None) -> list[Any]:
-    """Those of a list, or of an export such as `{"data": [...]}`."""
+    """The records inside a list, or inside an export such as `{"data": [...]}`. Otherwise empty."""
     if isinstance(record, dict):
         lists = [record[key] for key in _WRAPPERS if isinstance(record.get(key), list)]
         if (
@@ -88,7 +88,7 @@ def _entry(place: str, record: Json, messages_at: str | None) -> Conversation | 
 
 
 def _response_beside(record: Json, key: str, messages: list[Json]) -> Any:
-    """`key` has the messages. If they end before the reply, that may stand anywhere else in the record."""
+    """Find the response to the messages at `key`. If they end before the reply, any other key may hold it."""
     if messages and messages[-1]["role"] == "assistant":
         return record.get("response") or record.get("output")
     others = {name: value for name, value in record.items() if name != key.partition(".")[0]}
@@ -104,7 +104,10 @@ def _is_a_reply(value: Any) -> bool:
 
 
 def _is_a_request(record: Json, messages: list[Json], response: Any) -> bool:
-    """Some gateways put the response beside the messages. Beside a whole conversation, it is some note."""
+    """Whether the messages are a request, with its response beside them, as some gateways log it.
+
+    Beside a whole conversation, a `response` that does not have an API's form is only a note.
+    """
     if messages and messages[-1]["role"] == "assistant":
         return isinstance(response, dict) and bool(response.keys() & {"choices", "content"})
     return bool(response) or ("response" in record and has_failed(record, response))

@@ -96,7 +96,7 @@ class Joiner:
             self._db.execute("UPDATE pairs SET is_branch = 1 WHERE number = ?", [number])
 
     def _link_loosely(self, number: int, pair: _Details) -> None:
-        """For a history that is not repeated as it was: without its oldest turns or its tool calls, say."""
+        """Link a pair whose history was changed, such as by dropping its oldest turns or its tool calls."""
         if not pair.history or self._first("is_branch", "number = ?", number):
             return
         history = pair.said[: pair.history]
@@ -113,7 +113,7 @@ class Joiner:
                 return
 
     def _link_by_its_start(self, number: int, pair: _Details) -> None:
-        """For a history in which the application has edited a reply, or whose last pairs were not logged."""
+        """Link a pair by its history's start, for when a reply was edited or later pairs were not logged."""
         if pair.lack or self._first("is_branch", "number = ?", number):
             return
         for end in (n for n in range(pair.history, 0, -1) if pair.said[n - 1].startswith("a")):
@@ -123,7 +123,7 @@ class Joiner:
                 return
 
     def _link(self, parent: int, child: int, repeated: int) -> bool:
-        """False where it would close a circle, whose pairs no conversation would then hold."""
+        """Make one pair continue another, or return False if that would close a circle and lose its pairs."""
         if parent in self._chain(child):
             return False
         self._db.execute("UPDATE pairs SET child = ? WHERE number = ?", (child, parent))
@@ -152,7 +152,7 @@ class Joiner:
         return Conversation(last.place, messages, tested, last.finish_reason, first.fields | last.fields)
 
     def _messages(self, names: list[str]) -> list[Json]:
-        """A system message stands only where it is new, although each request repeats it."""
+        """Load the messages with these hashes. A system message that requests repeat is kept only once."""
         messages, systems = [], set()
         for name in names:
             if name not in systems:
@@ -166,13 +166,13 @@ class Joiner:
         return _Details(*orjson.loads(details))
 
     def _first(self, column: str, condition: str, value: object) -> int:
-        """The column's value in the first such pair, or 0."""
+        """The column's value in the first pair that meets the condition, or 0."""
         row = self._db.execute(f"SELECT {column} FROM pairs WHERE {condition} LIMIT 1", [value]).fetchone()
         return (row and row[0]) or 0
 
 
 def _said(message: Json) -> str:
-    """Alike for a reply and for its repetition, whose whitespace and ids a client may have changed.
+    """A message's role letter and hash, which ignore the ids and outer whitespace that a client may change.
 
     It is empty for a system message, which may hold the time of each request.
     """

@@ -41,7 +41,7 @@ def messages_of(entries: list[Any]) -> list[Json]:
 
 
 def system_messages(content: Any) -> list[Json]:
-    """For a system prompt that stands beside the messages, as in Anthropic's form."""
+    """The messages for a system prompt that stands beside the others, as in Anthropic's form."""
     is_given = content and isinstance(content, str | list)
     return messages_of([{"role": "system", "content": content}]) if is_given else []
 
@@ -72,7 +72,7 @@ def _add(entry: Any, messages: list[Json]) -> None:
 
 
 def _content(entry: Json) -> Any:
-    """Where there are both, `content` is only the text of the `parts`, which may hold calls too."""
+    """A message's content. `parts` come first if they hold tools, since `content` is then only their text."""
     match entry:
         case {"parts": list(parts)} if any(
             "tool" in str(p.get("type")) for p in parts if isinstance(p, dict)
@@ -84,7 +84,7 @@ def _content(entry: Json) -> Any:
 
 
 def _calls_beside_content(entry: Json) -> Any:
-    """Also under another library's key, such as `toolCalls`, or one level down."""
+    """A message's tool calls, even under another library's key, such as `toolCalls`, or one level down."""
     if calls := entry.get("tool_calls") or entry.get("function_call"):
         return calls
     inner = (value for key, value in entry.items() if key not in _SAYING and isinstance(value, dict))
@@ -96,7 +96,7 @@ def _calls_beside_content(entry: Json) -> Any:
 
 
 def _add_item(item: Json, messages: list[Json]) -> None:
-    """The Responses API lists calls and results apart from messages. Calls join the reply before them."""
+    """Add a call or a result, which the Responses API lists apart. A call joins the reply before it."""
     if item["type"] == "function_call_output":
         messages.append(_result(item.get("call_id"), item.get("output")))
     elif item["type"] == "function_call":
@@ -106,7 +106,7 @@ def _add_item(item: Json, messages: list[Json]) -> None:
 
 
 def _add_parts(role: str, parts: list[Any], last_calls: list[Json], messages: list[Json]) -> None:
-    """A tool's result among the parts becomes a message of its own."""
+    """Add a message that is made of parts. A tool's result among them becomes a message of its own."""
     texts, calls, before = [], [], len(messages)
     for part in parts:
         part = part if isinstance(part, dict) else {"text": _text(part)}

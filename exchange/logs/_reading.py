@@ -1,4 +1,4 @@
-"""From a log's files to its conversations."""
+"""Reading a log's files as conversations."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -18,7 +18,7 @@ def read_logs(
     by: Sequence[str] = (),
     tools: set[str] | None = None,
 ) -> Iterator[Conversation | NoReply | Unreadable]:
-    """Each conversation, and each record that gives none. Those that are joined from pairs come last.
+    """Yield each conversation, and each record that gives none. Those joined from pairs come last.
 
     `tools` gets the names of the tools that the records list.
     """
@@ -38,14 +38,14 @@ def read_logs(
 
 
 def _each_choice(pair: Pair) -> Iterator[Pair]:
-    """A log does not say which choice the user saw, so each counts as a reply that was generated again."""
+    """Yield a pair for each choice, as if generated again, since a log does not say which the user saw."""
     yield pair
     for number, (response, reason) in enumerate(pair.other_choices, start=2):
         yield replace(pair, place=f"{pair.place}/choice-{number}", response=response, finish_reason=reason)
 
 
 def _drop_reasoning(messages: list[Json]) -> None:
-    """That which opens a reply's text, as in a run."""
+    """Remove, in place, any reasoning that opens a reply's text, as a run does."""
     for index, message in enumerate(messages):
         if message["role"] == "assistant" and message["content"]:
             separated = separate_answer(message["content"], messages[:index])

@@ -38,7 +38,7 @@ def records_in(file: LogFile) -> Records:
 
 
 def parse_json(text: bytes | str) -> Any:
-    """Also takes what Python's own `json` writes and orjson refuses, such as NaN or half an emoji."""
+    """Parse JSON, even what Python's `json` writes and orjson refuses, such as NaN or half an emoji."""
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError:
@@ -54,7 +54,7 @@ def parse_json(text: bytes | str) -> Any:
 
 
 def _records(file: Any, name: str) -> Records:
-    """The content says what the format is, since logs are named in many ways."""
+    """Yield a file's records. Its content says what the format is, since logs are named in many ways."""
     try:
         if _head(file).startswith(b"\x1f\x8b"):
             file = gzip.GzipFile(fileobj=file)
@@ -106,14 +106,14 @@ def _rows(file: BinaryIO) -> Records:
 
 
 def _without_nulls(value: Any) -> Any:
-    """Parquet gives each object the keys of all the others, as nulls."""
+    """Drop the keys whose value is null, since Parquet gives each object the keys of all the others."""
     if isinstance(value, dict):
         return {key: _without_nulls(item) for key, item in value.items() if item is not None}
     return list(map(_without_nulls, value)) if isinstance(value, list) else value
 
 
 class _Document:
-    """JSON that is not a record to a line: a list of records, or several indented values."""
+    """Reads JSON that is not one record to a line: a list of records, or several indented values."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = io.TextIOWrapper(file, "utf-8", errors="surrogateescape")

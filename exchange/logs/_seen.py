@@ -14,7 +14,7 @@ from ._records import records_in
 
 
 class SeenLogs:
-    """A retracted audit has seen nothing."""
+    """The logs that a scheduled audit's earlier runs have read. A retracted run does not count."""
 
     def __init__(self, store: Store, name: str) -> None:
         self._store, self._folder = store, paths.seen_logs(name)
@@ -24,7 +24,7 @@ class SeenLogs:
         self._read_now: list[Json] = []
 
     def last_run_id(self, suite: str) -> str | None:
-        """That of the last audit, unless the suite has had another name since."""
+        """The last audit's run id, or None if there is none or its suite had another name."""
         last = max((row["run_id"] for row in self._rows), default=None)
         is_stored = last and self._store.exists(paths.run(last))
         return (
@@ -32,7 +32,7 @@ class SeenLogs:
         )
 
     def unseen(self, files: list[LogFile]) -> list[LogFile]:
-        """The new files. Of one that has grown, or was renamed or packed since, only the new records."""
+        """The files to read. Of one that has grown, or was renamed or gzipped, only the new records."""
         seen = {(row["url"], row["version"]) for row in self._rows}
         present = {(file.url, file.version) for file in files}
         moved = {row["records_hash"] for row in self._rows if (row["url"], row["version"]) not in present}

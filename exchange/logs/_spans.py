@@ -22,7 +22,7 @@ _MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
 
 
 def entries_in_spans(place: str, record: Json, by: Sequence[str]) -> Iterator[Entry]:
-    """Spans of anything but a model's call are no part of a conversation, and give nothing."""
+    """Yield an entry for each span of a call to a model. Other spans are skipped."""
     try:
         spans = [
             (_attributes((resource.get("resource") or {}).get("attributes")), span)
@@ -76,7 +76,7 @@ def _genai(place: str, attributes: Json) -> Pair:
 
 
 def _openinference(place: str, attributes: Json, has_dropped: bool) -> Pair:
-    """The API's own bodies are best. The messages also stand apart, as an attribute for each value."""
+    """Read an OpenInference span's pair from the API's own bodies, or else from its flattened messages."""
     bodies = [unpacked(attributes.get(f"{side}.value")) for side in ("input", "output")]
     if all(isinstance(body, dict) for body in bodies):
         with suppress(CannotRead):

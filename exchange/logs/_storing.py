@@ -30,7 +30,7 @@ class StoredLogs:
 
 
 def store_logs(store: Store, audit: CheckedAudit, origin: Origin) -> StoredLogs:
-    """The run is recorded last, since only then are its groups known."""
+    """Store an audit's conversations as a run. The run is recorded last, once its groups are known."""
     options, run_id, tally = audit.options, new_run_id(), Tally(audit.options.by)
     ((result, selection),) = results_of(audit.run, run_id)
     suite, jobs = selection.suite, list[Job]()
@@ -102,7 +102,7 @@ def _answer(entry: Conversation | Unreadable) -> Json:
 def _store_groups(
     store: Store, result: Result, suite: Suite, groups: Iterable[list[tuple[Example, Json]]], jobs: list[Job]
 ) -> None:
-    """Each is written while the next is read. `jobs` gains those that were stored, even if one fails."""
+    """Write each group while the next is read. `jobs` gains those that were stored, even if one fails."""
     writing: Future[None] | None = None
     with ThreadPoolExecutor(1) as writer:
         for group in groups:

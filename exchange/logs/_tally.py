@@ -20,7 +20,7 @@ class Tally:
     def counted(
         self, entries: Iterable[Conversation | NoReply | Unreadable]
     ) -> Iterator[Conversation | Unreadable]:
-        """Those that get verdicts, each with a value for every field."""
+        """Count the entries, and yield those that get verdicts, each with a value for every field of --by."""
         for entry in entries:
             self.counts[type(entry)] += 1
             if self.counts[type(entry)] <= _MOST_NAMED:

@@ -12,7 +12,7 @@ _VERY_CLOSE = 0.85
 
 
 def tools_listed_in(record: Json) -> Iterator[str]:
-    """Those that the record, or its request, offered the model."""
+    """The names of the tools that the record, or its request, offered the model."""
     for holder in (record, *map(record.get, ("request", "input", "request_body"))):
         tools = unpacked(holder.get("tools")) if isinstance(holder, dict) else None
         for tool in tools if isinstance(tools, list) else ():
