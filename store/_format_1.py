@@ -24,7 +24,7 @@ def upgraded(store: Store, result: Json, cells: list[Json]) -> Json:
 
 
 def _secrets(store: Store, cells: list[Json]) -> list[str]:
-    """Each example of an own prompt lists them all."""
+    """An own prompt's secrets, read from its first example, since each example lists them all."""
     hashes = [cell["examples_hash"] for cell in cells if cell["examples_hash"]]
     with suppress(DamagedFile):
         turns = store.read([paths.examples(hashes[0])], schemas.EXAMPLES, ["turns"])["turns"][0].as_py()

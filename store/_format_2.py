@@ -14,7 +14,7 @@ _OLD_ADVICE = "The judge's reply cannot be read, and is reused until --judge or 
 
 
 def with_todays_advice(reason: str) -> str:
-    """The stored reason for a missing judgement. An unreadable reply is no longer reused."""
+    """Return a missing judgement's stored reason, correcting any claim that an unreadable reply is reused."""
     if reason == _OLD_ADVICE:
         return "The judge's reply could not be read. Run it again to ask once more."
     return reason

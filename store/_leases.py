@@ -33,7 +33,7 @@ class _Lease:
     host: str
     booted: float  # when process 1 started, which tells apart containers that share a host's name
     pid: int
-    started: float  # when the process did, since its id may be given to another
+    started: float  # when the process started, since its id may be given to another
     renewed: float
 
     @classmethod
@@ -43,7 +43,7 @@ class _Lease:
         )
 
     def is_live(self) -> bool:
-        """On this machine the process itself is looked for. Elsewhere, only its renewals can tell."""
+        """Whether the holder still runs. On this machine its process tells, and elsewhere its renewals."""
         here = _Lease.of_this_process()
         if here.booted and (self.host, self.booted) == (here.host, here.booted):
             if (started := _start_of(self.pid)) is None:
@@ -58,7 +58,7 @@ class _Lease:
 
 @contextmanager
 def writing_to(location: str | Path) -> Iterator[Store]:
-    """The store, made if need be. No purge starts during the block, and one under way is waited for."""
+    """Open or create the store for writing. No purge starts in the block, and one under way is waited for."""
     store = open_store(location, create=True)
     with _holding(store, paths.WRITERS):
         if purges := _live_leases(store, paths.PURGES):
@@ -70,7 +70,7 @@ def writing_to(location: str | Path) -> Iterator[Store]:
 
 @contextmanager
 def purging(store: Store) -> Iterator[None]:
-    """Nothing else writes runs to the store during the block. Raises InputError if something does now."""
+    """Keep writers and other purges out during the block. Raises InputError if one is already at work."""
     with _holding(store, paths.PURGES) as own:
         refuse_while_in_use(store, own)
         yield
@@ -109,12 +109,12 @@ def _holding(store: Store, folder: str) -> Iterator[str]:
     finally:
         ended.set()
         renewing.join()
-        with suppress(StoreError):  # then it lapses
+        with suppress(StoreError):  # a lease that cannot be deleted lapses by itself
             impatient.delete(path)
 
 
 def _live_leases(store: Store, folder: str, own: str = "") -> list[_Lease]:
-    """The dead ones are deleted on the way."""
+    """The live leases in a folder, other than `own`. Dead ones are deleted on the way."""
     live = []
     for path in store.listing(folder).keys() - {own}:
         try:
@@ -129,7 +129,7 @@ def _live_leases(store: Store, folder: str, own: str = "") -> list[_Lease]:
 
 
 def _start_of(pid: int) -> float | None:
-    """None if there is no such process. 0 if it is not ours to look at."""
+    """When a process started. None if there is no such process, and 0 if we may not look at it."""
     try:
         process = psutil.Process(pid)
         return None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()

@@ -12,7 +12,7 @@ class FileInfo(NamedTuple):
 
 
 def files_on_disk(folder: str) -> Iterator[tuple[str, FileInfo]]:
-    """fsspec takes five times as long."""
+    """Yield each file below a local folder. It uses `os.scandir`, as fsspec takes five times as long."""
     with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
         for entry in entries:
             if entry.is_dir():

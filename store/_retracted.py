@@ -31,7 +31,7 @@ def results_on_retracted_replies(store: Store) -> dict[str, set[str]]:
 
 
 def call_signature(text: str | None, calls: object) -> str:
-    """What is the same in a reply that calls tools and in the step that was made from it."""
+    """A text for matching a reply that calls tools with the step made from it. It ignores the calls' ids."""
     listed = calls if isinstance(calls, list) else [calls]
     functions = [call.get("function") for call in listed if isinstance(call, dict)]
     return json.dumps([text or None, functions], sort_keys=True)
@@ -45,7 +45,7 @@ class RetractedReplies:
         self.run_ids = {run_id for run_id, files in runs.items() if paths.retracted(run_id) in files}
 
     def taken_by(self, run_id: str) -> dict[str, set[str]]:
-        """The results of a run that took any of them, each with the runs that bought them."""
+        """A run's results that took retracted replies, each with the runs that bought those replies."""
         if not self.run_ids:
             return {}
         result_ids = {paths.result_of(path) for path in self._runs[run_id] if path.startswith("answers/")}
@@ -103,7 +103,7 @@ class RetractedReplies:
         }
 
     def _calls(self, parts: Iterable[str], left_out: set[str]) -> Counter[str]:
-        """How often each call stands in these files of replies, but for the replies with these ids."""
+        """Count each call signature in these files of replies, skipping the reply ids in `left_out`."""
         return Counter(
             call_signature(reply["response"], json.loads(reply["tool_calls"]))
             for reply in self._rows(parts, schemas.GENERATIONS, ["reply_id", "response", "tool_calls"])

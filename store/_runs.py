@@ -31,7 +31,7 @@ class StoredPlan:
 
 
 def files_by_run(store: Store) -> dict[str, Files]:
-    """All that each run wrote but its marts and its report. Only listings are read."""
+    """Each run's files, other than its marts and its report, by run id. Only listings are read."""
     found: dict[str, Files] = defaultdict(dict)
     with ThreadPoolExecutor(1 if store.is_local else len(paths.RUN_FOLDERS)) as pool:
         for listing in pool.map(store.listing, paths.RUN_FOLDERS):
@@ -46,7 +46,7 @@ def retracted_runs(store: Store) -> set[str]:
 
 
 def read_plan(store: Store, run_id: str) -> StoredPlan:
-    """Raises DamagedFile if either of the plan's files cannot be read."""
+    """Read a run's plan, in today's format. Raises DamagedFile if either of its files cannot be read."""
     results = store.read([paths.run(run_id)], schemas.RUNS).to_pylist(maps_as_pydicts="strict")
     plan = StoredPlan(results, store.read([paths.cells(run_id)], schemas.CELLS).to_pylist())
     if all(result["description"] for result in results):

@@ -1,4 +1,4 @@
-"""Whole files in a local folder or on S3, by the same calls."""
+"""Reading and writing whole files, by the same calls in a local folder and on S3."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -33,7 +33,7 @@ class DamagedFile(StoreError):
 
 
 class Store:
-    """Paths are relative to the store's root. Use `open_store` to get one that is known to be sound."""
+    """A store's files, by paths relative to its root. `open_store` gives one that is known to be sound."""
 
     def __init__(self, location: str | Path, patience: float = OUTAGE_SECONDS) -> None:
         self.url = store_location(str(location).removeprefix("file://"), Path.cwd()).rstrip("/")
@@ -55,7 +55,7 @@ class Store:
         return self.size(path) is not None
 
     def files(self, folder: str) -> list[str]:
-        """The paths of the Parquet files directly in a folder, in order. None if there is no such folder."""
+        """The paths of the Parquet files directly in a folder, in order. Empty if there is no such folder."""
         try:
             found = self._attempt(lambda: self.fs.ls(f"{self.root}/{folder}", detail=False))
         except FileNotFoundError:
@@ -83,7 +83,7 @@ class Store:
         return self._attempt(lambda: self.fs.cat_file(f"{self.root}/{path}"))
 
     def write_bytes(self, path: str, content: bytes) -> None:
-        """Readers see the whole file or none of it."""
+        """Write a file, so that readers see all of it or none of it."""
         target = f"{self.root}/{path}"
         write = write_whole if self.is_local else self.fs.pipe_file
         self._attempt(lambda: write(target, content))
@@ -103,7 +103,7 @@ class Store:
 
     @contextmanager
     def parquet_file(self, path: str) -> Iterator[pq.ParquetFile]:
-        """Raises DamagedFile where the file cannot be read, also within the block."""
+        """Open a Parquet file. Raises DamagedFile if it cannot be read, now or within the block."""
         try:
             yield pq.ParquetFile(pa.BufferReader(self.read_bytes(path)), page_checksum_verification=True)
         except FileNotFoundError:
@@ -130,7 +130,7 @@ class Store:
 
 
 def open_store(location: str | Path, *, create: bool = False) -> Store:
-    """The store, once it has been reached and its format is one that this release reads.
+    """Open a store, and check that it can be reached and that this release reads its format.
 
     `create` is for writers. It also marks an older store as being of today's format, which is the whole
     migration: no file is rewritten, since readers fill the columns that older files lack.

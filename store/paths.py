@@ -70,12 +70,12 @@ def findings(run_id: str) -> str:
 
 
 def retracted(run_id: str) -> str:
-    """While it exists, the run is in no table, and its replies are not reused."""
+    """The file that retracts a run. While it exists, the run is in no table and no reply of it is reused."""
     return f"{RETRACTED}/{run_id}.parquet"
 
 
 def tags(run_id: str, nanoseconds: int) -> str:
-    """The newest such file replaces the tags that the run started with."""
+    """A file of a run's tags. The newest one replaces the tags that the run started with."""
     return f"{TAGS}/{run_id}-{nanoseconds:019d}.parquet"
 
 
@@ -102,7 +102,7 @@ def generations(source: str) -> str:
 
 
 def tool_results(source: str) -> str:
-    """As for generations."""
+    """A folder of what tools' functions returned, in parts named `<result_id>-<unique>.parquet`."""
     return f"{TOOL_RESULTS}/{source}"
 
 
@@ -116,7 +116,7 @@ def answers(result_id: str) -> str:
 
 
 def judgements(result_id: str) -> str:
-    """As for scores, in a result that has a judge."""
+    """A folder with a file for each file of answers, under the same name, in a result that has a judge."""
     return f"judgements/{result_id}"
 
 
