@@ -40,7 +40,7 @@ class Checked:
     size: int
     problems: dict[str, list[str]] = field(default_factory=dict)  # by what to do about them
     strays: list[str] = field(default_factory=list)
-    reusing_retracted: list[str] = field(default_factory=list)  # results that are in no table for that
+    reusing_retracted: list[str] = field(default_factory=list)  # ids of results, which no table shows
 
     def add(self, problem: str, advice: str) -> None:
         self.problems.setdefault(advice, []).append(problem)
@@ -48,7 +48,7 @@ class Checked:
 
 @dataclass(frozen=True)
 class _Contents:
-    """What one file says of others."""
+    """The replies and images that one file refers to."""
 
     replies: set[str | None] = field(default_factory=set)  # their ids
     images: set[str] = field(default_factory=set)

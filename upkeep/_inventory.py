@@ -37,7 +37,7 @@ def images_in(examples: Iterable[Json]) -> set[str]:
 
 
 class Inventory:
-    """The store as it was when this was made. Files are listed once, and read only when needed."""
+    """What a store holds at one moment. Files are listed once, and read only when needed."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -84,12 +84,12 @@ class Inventory:
         return all(folder_of(path) in (paths.GENERATIONS, paths.RETRACTED) for path in self.runs[run_id])
 
     def is_search(self, run_id: str) -> bool:
-        """Whether it is a search of `improve`, which has replies and no results."""
+        """Whether a run is a search of `improve`, which has replies and no results."""
         bought = [path for path in self.runs[run_id] if folder_of(path) != paths.RETRACTED]
         return {paths.result_of(path) for path in bought} == {f"{run_id}-{paths.SEARCH_INDEX}"}
 
     def searches_beside(self, run_ids: list[str]) -> list[str]:
-        """The other searches that asked the model of a held-out test among these runs."""
+        """The other searches of `improve` that asked a model which these runs gave a held-out test."""
         results = (r for run_id in run_ids if run_id in self.plans for r in self.plans[run_id].results)
         folders = tuple(paths.generations(r["source"]) for r in results if ":held-out+" in r["suite"])
         return [
@@ -102,7 +102,7 @@ class Inventory:
 
     def is_finished(self, run_id: str) -> bool:
         files, plan = self.runs[run_id], self.plans.get(run_id)
-        if plan and plan.is_format_1:  # it had no mark
+        if plan and plan.is_format_1:  # format 1 wrote no file in finished/
             return all(paths.validations(result["result_id"]) in files for result in plan.results)
         return paths.finished(run_id) in files
 
@@ -115,7 +115,7 @@ class Inventory:
         return dict(self.plans[run_id].results[0]["tags"] or {}) if run_id in self.plans else {}
 
     def examples_of(self, run_id: str) -> set[str]:
-        """The paths of its files of examples. Its answers name them too, should its plan be damaged."""
+        """The paths of a run's files of examples, from its plan and, in case that is damaged, its answers."""
         cells = self.plans[run_id].cells if run_id in self.plans else []
         planned = {paths.examples(cell["examples_hash"]) for cell in cells if cell["examples_hash"]}
         return planned | {f"examples/{path.rpartition('/')[2]}" for path in self.files_in(run_id, "answers")}

@@ -26,7 +26,7 @@ def set_tags(inventory: Inventory, run_id: str, tags: dict[str, str]) -> None:
 
 
 def runs_tagged_alike(inventory: Inventory, run_id: str, tags: dict[str, str]) -> dict[str, dict[str, str]]:
-    """The other runs that `MODEL@KEY=VALUE` could stand for in place of this one, with those tags."""
+    """The other runs that `MODEL@KEY=VALUE` could mean in place of this one, each with its matching tags."""
     tested = {id_: {(r["model"], r["suite"]) for r in plan.results} for id_, plan in inventory.plans.items()}
     others = [other for other in tested if other != run_id and tested[other] & tested[run_id]]
     return {other: dict(same) for other in others if (same := inventory.tags(other).items() & tags.items())}

@@ -33,10 +33,10 @@ class Purge:
     same_messages: dict[str, int]  # by run: how many of the users' messages it asked too
     kept_examples: int  # files that those runs share
     other_reports: list[str]
-    strays: list[str]  # that stay, since nothing says whose they are
+    strays: list[str]  # stray files that stay, since nothing says whose they are
 
     def carry_out(self) -> None:
-        """Refuses if a run is writing, or has written since the planning: it may need what would go."""
+        """Delete the files, unless a run is writing or has written since planning, and so may need them."""
         with purging(self.store):
             if files_by_run(self.store) != self.runs_seen:
                 raise InputError("Nothing was deleted, as the store has changed meanwhile. Try again.")
@@ -55,7 +55,7 @@ class Purge:
         for path in sorted(self.deleted, key=lambda path: _ORDER.get(folder_of(path), 1)):
             self.store.delete(path)
             if self.store.is_local and path.count("/") > 1:
-                with suppress(OSError):  # unless it is empty now
+                with suppress(OSError):  # the folder stays unless it is empty now
                     Path(self.store.root, path).parent.rmdir()
         remaining = set(map(paths.run_of, self.store.listing(paths.GENERATIONS)))
         for run_id in {*self.run_ids, *map(paths.run_of, self.deleted)} - remaining - {None}:
@@ -64,7 +64,10 @@ class Purge:
 
 
 def plan_purge(inventory: Inventory, run_ids: list[str]) -> Purge:
-    """Changes nothing. Retracted runs count among those that need their files, as they can be restored."""
+    """Work out what a purge would delete and keep, and change nothing.
+
+    Retracted runs count among those that need their files, as they can be restored.
+    """
     refuse_while_in_use(inventory.store)
     purged = [run_id for run_id in inventory.runs if inventory.is_purged(run_id) and run_id not in run_ids]
     others = [run_id for run_id in inventory.runs if run_id not in (*run_ids, *purged)]
@@ -116,7 +119,7 @@ def plan_purge(inventory: Inventory, run_ids: list[str]) -> Purge:
 
 
 class _SharedFiles:
-    """Examples and images, which are named by their content."""
+    """The files of examples and images, which runs share, since they are named by their content."""
 
     def __init__(self, inventory: Inventory, run_ids: list[str], others: list[str]) -> None:
         self._files = [path for path in inventory.files if folder_of(path) in ("examples", "images")]
@@ -130,7 +133,11 @@ class _SharedFiles:
         self._asked = _union(self._messages, self.own)
 
     def unneeded(self) -> list[str]:
-        """With their stray copies, and with the examples of a run that was stopped before it had an id."""
+        """The purged runs' examples and images that no other run needs, with their stray copies.
+
+        That includes the examples of a run that was stopped before it had an id, if they share a user's
+        message.
+        """
         alike = {path for path, messages in self._messages.items() if messages & self._asked}
         examples = {path for path in self.own | alike if not is_stray(path)} - self.needed
         images = _union(self._images, examples) - _union(self._images, self.needed)
@@ -154,7 +161,7 @@ def _users_messages(examples: list[Json]) -> set[str]:
 
 
 def _reports_naming(inventory: Inventory, run_ids: list[str], own: Collection[str]) -> list[str]:
-    """Another run's report can quote the answers of its baseline."""
+    """Other runs' reports that name any of these runs, since a report can quote its baseline's answers."""
     reports = [path for path in inventory.files if folder_of(path) == "reports" and path not in own]
     ours = [path for path in reports if not is_stray(path)]
 
@@ -166,7 +173,7 @@ def _reports_naming(inventory: Inventory, run_ids: list[str], own: Collection[st
 
 
 def _delete_derived(store: Store) -> None:
-    """A DuckDB file keeps the bytes of deleted rows, so it is built again from nothing."""
+    """Delete the DuckDB files and cached marts. A DuckDB file would keep the bytes of deleted rows."""
     for file in builds_folder(store).glob("*"):
         if BUILD_FILES.fullmatch(file.name) or file == current_file(store):
             file.unlink(missing_ok=True)
