@@ -20,7 +20,7 @@ class StoredRun:
 
     @property
     def stamps(self) -> tuple[str, str]:
-        """Hashes of its files with the store's retractions and labels, and of its marts."""
+        """Two hashes: one of the run's files and the store's retractions and labels, and one of its marts."""
         return digest([self.files, sorted(self.retracted), *self.labels]), digest(self.marts)
 
 

@@ -15,7 +15,7 @@ from ._inputs import Inputs, read_inputs, register
 from ._sql import MART_FOLDERS, create, in_order, names_in, scratch
 from ._stored_marts import Marts, StoredMarts
 
-BYTES_AT_ONCE = 2**21  # of answers: small results share one pass of the SQL, and large ones go alone
+BYTES_AT_ONCE = 2**21  # of answers in one pass of the SQL: small results share one, and large ones go alone
 LARGE_INPUT_BYTES = 2**26
 SMALLEST_MEMORY_LIMIT = 2**28
 _empty: Marts = {}  # each mart that this process has made, without its rows
@@ -86,9 +86,10 @@ def _note_columns(marts: Marts) -> None:
 def _create_in_little_memory(
     db: duckdb.DuckDBPyConnection, names: list[str], limit: int, folder: str
 ) -> None:
-    """The tables take seven times the memory of their inputs, so a large result's spill to the folder.
+    """Create the tables within a memory limit, spilling to `folder`.
 
-    A query that cannot do within the limit is left, with those after it, for the caller to run without one.
+    They would take seven times the memory of their inputs. A query that cannot do within the limit is left,
+    with those after it, for the caller to run without one.
     """
     db.execute("SET temp_directory = ?", [folder])
     db.execute("SET memory_limit = ?", [f"{limit} bytes"])

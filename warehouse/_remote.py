@@ -17,7 +17,7 @@ class RemoteFiles(AbstractFileSystem):
     cachable = False
 
     def __init__(self, store: Store, files: Files) -> None:
-        """The listing saves a request for each file's size."""
+        """`files` is the store's listing, which saves a request for each file's size."""
         super().__init__()
         self._store = store
         self._sizes = {path: info.size for path, info in files.items()}

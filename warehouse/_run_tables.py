@@ -70,7 +70,7 @@ def tables_of(store: Store, run_id: str, files: Files, rewritten: bool) -> Marts
 
 
 def _with_labels(store: Store, plan: StoredPlan, files: Files) -> Marts:
-    """The run's small marts, made again, if any label concerns it."""
+    """Make the run's small marts again with its labels. Empty if no label concerns the run."""
     if not (labels := label_inputs(store, plan.results)):
         return {}
     inputs = read_inputs(store, plan.results, plan.cells, parts_bought(files, plan.results))
