@@ -1,4 +1,4 @@
-"""Making examples and suites. A suite's data hash is that of what it asks and expects."""
+"""Making examples and suites. A suite's data hash covers what it asks and what it expects."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -16,7 +16,7 @@ DEFAULT_PARAMS = {"temperature": 0, "max_tokens": 2048}
 def prompt_example(
     id: str | int, prompt: Prompt, checker: Checker | str, expected: Json | None = None, **fields: Any
 ) -> Example:
-    """An example of one request. `fields` are Example's, such as `cluster`, `labels` or `tools`."""
+    """Make an example of one request. `fields` go to Example, such as `cluster`, `labels` or `tools`."""
     return chat_example(id, [(prompt, expected or {})], checker, **fields)
 
 
@@ -39,7 +39,10 @@ def make_suite(
     params: Json | None = None,
     meanings: Mapping[str, str] | None = None,
 ) -> Suite:
-    """The examples of each cell, or those of a suite's only cell. `params` add to the request's defaults."""
+    """Make a suite from each cell's examples, or from a plain list, which becomes its only cell.
+
+    `params` add to the request's defaults, or override them.
+    """
     by_cell = examples if isinstance(examples, Mapping) else {Cell("all"): examples}
     cells = {Cell(*cell): (CellTraits(), list(rows)) for cell, rows in by_cell.items()}
     params = DEFAULT_PARAMS | (params or {})

@@ -1,4 +1,4 @@
-"""From a suite's name, or a user's file, to the suite and its arms."""
+"""Loading a suite and its arms, by the suite's name or from a user's file."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -57,7 +57,7 @@ def load_suites(
     max_turns: int | None = None,
     code: Sequence[str | Path] = (),
 ) -> list[Suite]:
-    """A suite for each arm: each of a file's prompts, as it is and with each of the defences.
+    """Load a suite for each arm: each of a file's prompts, as it is and with each of the defences.
 
     A name that ends in `+ARM` takes only that arm. `code` names the Python files that rows of data may use.
     """
@@ -74,7 +74,7 @@ def load_suites(
 
 
 def load_suite(name: str, data: Path | None = None, *, code: Sequence[str | Path] = ()) -> Suite:
-    """The suite's first arm."""
+    """Load the suite's first arm."""
     return load_suites(name, data, code=code)[0]
 
 
@@ -91,9 +91,9 @@ def _load_named(name: str, data: Path | None, given: Sequence[UserCode]) -> Suit
 
 
 def _only_arm(arms: list[Suite], wanted: str) -> list[Suite]:
-    """The arms that the end of a suite's name asks for.
+    """Pick or make the arms that the `+ARM` at the end of a suite's name asks for.
 
-    `wanted` is a prompt's name, defences, or the one and then the others, joined by +.
+    `wanted` is a prompt's name, some defences, or both, joined by +, as in `v2+reminder`.
     """
     first, *defences = wanted.split("+")
     if not (chosen := [arm for arm in arms if arm.arm == first]):
@@ -123,9 +123,9 @@ def _load_file(
 
 
 def _under_a_free_name(suite: Suite, path: Path) -> Suite:
-    """The suite under a name that no built-in suite has.
+    """Keep a file's suite from taking a built-in suite's name, or one that ends in `+DEFENCE`.
 
-    A file's results must never pass for those of a built-in or published suite.
+    Its results must never pass for theirs. A name that is the file's gains the extension. Others are refused.
     """
     ending = f"+{suite.arm}" if suite.arm else ""
     name = suite.name.removesuffix(ending)

@@ -16,7 +16,7 @@ def select(
     limit: int | None = None,
     max_turns: int | None = None,
 ) -> dict[Cell, list[Example]]:
-    """The cells of those tasks and settings, each cut to a seeded sample of `limit` examples.
+    """Pick the cells of the given tasks and settings, each cut to a seeded sample of `limit` examples.
 
     With no setting named, only default cells are taken. Names that the suite lacks match nothing.
     """
@@ -30,7 +30,7 @@ def select(
 
 
 def _sample(examples: list[Example], limit: int) -> list[Example]:
-    """The lowest-ranked examples of each stratum and all special ones, in the suite's order."""
+    """Draw an equal share of `limit` from each stratum, plus all special examples, in the suite's order."""
     strata: dict[str, list[Example]] = {}
     for example in examples:
         if not example.special:

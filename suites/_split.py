@@ -1,4 +1,4 @@
-"""The part of a suite to train on, and the part to evaluate on. No cluster is in both."""
+"""Splitting a suite into a part to train on and a part to evaluate on. No cluster is in both."""
 
 import re
 from dataclasses import replace
@@ -10,14 +10,14 @@ EVAL_SHARE = 0.25
 
 
 def part_of(cluster: str) -> str:
-    """`train` or `eval`, by the cluster's name alone, so that no edit of a suite moves a cluster."""
+    """Assign a cluster to `train` or `eval` by its name alone, so that no edit of a suite moves it."""
     return "eval" if chance(f"split:{cluster}") < EVAL_SHARE else "train"
 
 
 def split_suite(suite: Suite, part: str) -> Suite:
-    """One part of the suite.
+    """Return the suite's `train` or `eval` part, as a suite of its own.
 
-    `part` is `train` or `eval`. It goes into the name, since its scores are not the whole suite's.
+    The part goes into the name, since its scores are not the whole suite's.
     """
 
     def belongs(example: Example) -> bool:
@@ -42,6 +42,6 @@ def split_suite(suite: Suite, part: str) -> Suite:
 
 
 def whole_suite_name(name: str) -> tuple[str, str | None]:
-    """The name of the suite that a part was taken from, and which part it is."""
+    """Split a name such as `ifeval:train` into the whole suite's name and the part, which may be None."""
     found = re.fullmatch(r"([^+]*):(train|eval)(\+.*)?", name)
     return (found[1] + (found[3] or ""), found[2]) if found else (name, None)

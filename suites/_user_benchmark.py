@@ -1,4 +1,4 @@
-"""A benchmark in a user's file or package. All that could stop a run later is refused here."""
+"""Loading a benchmark from a user's file or package. Whatever could stop a run later is refused here."""
 
 import re
 from collections import Counter
@@ -59,7 +59,10 @@ def load_user_benchmark(
 
 
 def _code_of(suite: Suite, own: UserCode, given: Sequence[UserCode]) -> SuiteCode | None:
-    """What scoring needs. With only built-in checkers, the results can be scored without the benchmark."""
+    """Collect the user's Python that scoring needs, and check that its functions can be used.
+
+    The benchmark's file is left out if all its checkers are built in, so results can be scored without it.
+    """
     examples = [example for rows in suite.examples.values() for example in rows]
     has_checkers = any(
         find_checker(name, SuiteCode(own)) is not built_in_checkers().get(name)
@@ -78,7 +81,10 @@ def _code_of(suite: Suite, own: UserCode, given: Sequence[UserCode]) -> SuiteCod
 
 
 def _names_file(own: UserCode, file: Path) -> bool:
-    """Whether the benchmark's own text names a file in its folder. A check may also come from its data."""
+    """Whether the benchmark's source names the file, and the file lies within the benchmark's folder.
+
+    A check may also come from the benchmark's data, which is not trusted to name code.
+    """
     is_named = re.search(rf"(?<![\w.-]){re.escape(file.name)}\b", own.source or "")
     return bool(is_named) and file.resolve().is_relative_to(Path(own.location).parent.resolve())
 

@@ -1,6 +1,6 @@
-"""The forms in which users keep chats, each brought to a list of messages in OpenAI's form.
+"""Reading a user's chat, in any of the known forms, as a list of messages in OpenAI's form.
 
-Each step takes the keys that it uses out of the chat, so that what is left can be named.
+Each step removes the keys that it uses from the chat, so that a warning can name those that are left.
 """
 
 import json
@@ -47,7 +47,7 @@ def read_chat(row: Any) -> Chat:
     _refuse_slips(chat)
     chat_id = chat.get("id", chat.get("question_id"))
     if chat_id is None and not any(chat.get(key) for key in CHAT_KEYS):
-        # Only here: beside the keys above, these have never named a chat, and a name seeds its requests.
+        # Not beside CHAT_KEYS: an id seeds a chat's requests, so a new one would lose its stored replies.
         chat_id = take(chat, "conversation_id", "conversation_hash")
     unused: list[str] = []
     messages = _with_system(chat, _messages(chat, unused))
@@ -89,7 +89,10 @@ def _messages(chat: Json, unused: list[str]) -> list[Json]:
 
 
 def _entry_messages(entry: Any, what: str, unused: list[str]) -> list[Json]:
-    """A question alone, a pair of question and answer, or a message. Files mix their keys freely."""
+    """Turn one entry of a chat into messages: it is a question, a question and its answer, or a message.
+
+    Files mix the keys of different forms freely, so any mix is taken.
+    """
     match entry:
         case str():
             return [message("user", entry)]
@@ -124,7 +127,7 @@ def _exchange(question: Any, answer: Any, what: str) -> list[Json]:
 
 
 def _single_question(chat: Json) -> list[Json]:
-    """The one message of a row in Alpaca's form or the like: the task, then any text that it is about."""
+    """Make the user's message from a row in Alpaca's form or the like: the task, then its input."""
     texts = {key: text for key, text in chat.items() if isinstance(text, str) and text.strip()}
     keys = [key for key in QUESTION_KEYS if key in texts][:1]
     keys += [key for key in ("input", "context") if keys and key in texts and key not in keys]
@@ -143,7 +146,7 @@ def _refuse_formless(chat: Json) -> list[Json]:
 
 
 def _with_system(chat: Json, messages: list[Json]) -> list[Json]:
-    """Puts a system message that stands beside the others in front of them, unless it is among them."""
+    """Put the text of a key such as `system` before the messages, unless a system message has it already."""
     stated = {text.strip() for m in messages if m["role"] == "system" for text in texts_of(m["content"])}
     for key in SYSTEM_KEYS:
         given = chat.get(key)

@@ -17,7 +17,7 @@ MARK_NAMES = {"?": "a question mark", "!": "a exclamation mark", ".": "a full st
 
 
 def wording(instruction: str) -> str:
-    """What the model is told: MMMT-IF's words for its own thirteen, and the same pattern for any other id."""
+    """Word an instruction for the model: as MMMT-IF does for its thirteen, and alike for any other id."""
     category, _, option = instruction.partition(":")
     bound = option.replace("_", " ")
     length = bound.replace("at most", "no more than")
@@ -45,7 +45,7 @@ def released_wordings() -> dict[str, str]:
 
 
 def draw_instructions(seed: str, turns: int) -> list[str | None]:
-    """For each turn a new instruction, or None. A chat gets one from each category at most."""
+    """Draw a new instruction, or None, for each turn. A chat gets at most one from each category."""
     unused, drawn = list(RELEASED), []
     for turn in range(turns):
         key = f"{seed}:{turn}"

@@ -1,4 +1,4 @@
-"""The keys of a user's chat: how they are matched, which are slips, and which hold what cannot be sent."""
+"""Matching the keys of a user's chat, and finding those that are misspelt or hold what cannot be sent."""
 
 import re
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ def lower_keys(value: Any, what: str) -> Json:
 
 
 def take(entry: Json, *keys: str) -> Any:
-    """Removes and gives the first of the keys that has a value. A table has null for a key of other rows."""
+    """Pop the first of the keys whose value is not None. In a table, other rows' keys are there as null."""
     return next((entry.pop(key) for key in keys if entry.get(key) is not None), None)
 
 
@@ -37,5 +37,5 @@ def refuse_slips(keys: Iterable[str], ours: Iterable[str]) -> None:
 
 
 def unsendable_keys(leftover: Json) -> list[str]:
-    """Of the keys that were not used, those that look like part of the chat and not like notes on it."""
+    """Pick out the unused keys that look like part of the chat, such as `audio`, and not like notes."""
     return [key for key, value in leftover.items() if value and _UNSENDABLE.fullmatch(key)]

@@ -15,7 +15,7 @@ _PLACEHOLDER = image_part(None)
 
 
 def with_listed_images(chat: Json, messages: list[Json]) -> list[Json]:
-    """The messages with each listed image at its mark. Those with no mark go before the first question."""
+    """Put each image that the chat lists at its mark. Images with no mark go before the first question."""
     listed = _as_list(chat.pop("images", None))
     listed = listed + [source for source in _as_list(chat.pop("image", None)) if source not in listed]
     found = filter(None, map(_NUMBERED_KEY.fullmatch, list(chat)))
@@ -31,7 +31,7 @@ def _as_list(value: Any) -> list[Any]:
 
 
 def _with_numbered(messages: list[Json], sources: dict[int, Any]) -> tuple[list[Json], set[int]]:
-    """Fills marks such as <image 2>, and gives the numbers that were marked."""
+    """Put images at marks such as <image 2>. Return the messages, and the numbers that were marked."""
     marked = set()
 
     def fill(part: Json | str) -> Json:
@@ -61,7 +61,10 @@ def _with_unnumbered(messages: list[Json], images: list[Json]) -> list[Json]:
 
 
 def _split(entry: Json, mark: re.Pattern[str]) -> Iterator[Json | str]:
-    """A question's parts, with the pattern's group in the place of each mark. Other messages give none."""
+    """Yield the parts of a user's message, with its text split at each mark. Other roles yield nothing.
+
+    A mark is yielded as a string: the text of the pattern's group.
+    """
     if entry["role"] != "user":
         return
     content = entry["content"]

@@ -1,4 +1,4 @@
-"""What a user should know about how their chats file was read: how many chats, and where."""
+"""Warnings about a user's file of chats: which were skipped, renamed or cut, and which keys went unused."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -33,7 +33,7 @@ class Notes:
             self._unused[key].append(self._within_file(place))
 
     def refusal(self) -> str:
-        """Why a file gave no chat at all."""
+        """The error message for a file that gave no usable chat."""
         if not self._skipped:
             return f"{self._path}: the file holds no chats."
         cause, places = next(iter(self._skipped.items()))

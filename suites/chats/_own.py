@@ -73,7 +73,7 @@ class _Reader:
                 return suffixed
 
     def images_in_use(self) -> dict[str, Path | bytes]:
-        """The images of the chats that were kept. Others could make a suite of text need a vision model."""
+        """The images of the chats that were kept. A skipped chat's could make the suite need vision."""
         parts = (part for questions in self.chats.values() for asked in questions for part in asked.lead)
         names = (part["image_url"]["url"].removeprefix(IMAGE_SCHEME) for part in parts if "image_url" in part)
         return {name: self.images.by_name[name] for name in names}

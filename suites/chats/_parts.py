@@ -1,4 +1,4 @@
-"""A message's content in the shapes of several APIs and trainers, brought to OpenAI's."""
+"""Converting a message's content from the forms of several APIs and trainers to OpenAI's."""
 
 import json
 from typing import Any
@@ -12,7 +12,7 @@ _IMAGE_TYPES = ("image_url", "input_image", "image")
 
 
 def messages_from(role: str, content: Any, what: str) -> list[Json]:
-    """One message, or several where Anthropic's form has tools' results inside the user's."""
+    """Convert content to a message in OpenAI's form, after one for each Anthropic tool result in it."""
     if not isinstance(content, list | dict):
         return [message(role, content)]
     results, calls, parts = [], [], []
@@ -34,7 +34,7 @@ def messages_from(role: str, content: Any, what: str) -> list[Json]:
 
 
 def is_data(result: Any) -> bool:
-    """Whether a tool's result is a mapping or a list of its own, and not the parts of a message."""
+    """Whether a tool's result is a mapping or a list of data, and not the content parts of a message."""
     parts = result if isinstance(result, list) else [result]
     are_parts = all(
         isinstance(part, dict)

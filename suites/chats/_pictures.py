@@ -40,7 +40,7 @@ class Shape(NamedTuple):
 
 
 def arrange(seed: str, count: int) -> list[Shape]:
-    """Shapes that share no colour, kind or place, so that a question can name one by any of them."""
+    """Choose shapes that share no colour, kind or place, so that a question can name one by any of them."""
     colours = shuffled(list(PALETTE)[1:], f"colours:{seed}")
     kinds = shuffled(HALF_WIDTHS, f"kinds:{seed}")
     slots = shuffled(range(COLUMNS * ROWS), f"slots:{seed}")

@@ -11,7 +11,10 @@ from ._suite import Question, with_instructions, with_seeded_instructions
 
 
 def questions_of(messages: list[Json], images: Images, folder: Path, most: int) -> list[Question]:
-    """The user's and the system's messages. The model's own answers take the place of all others."""
+    """Make a question of each user's message, up to `most`, with the system messages just before it.
+
+    Other messages are dropped, since the model's own answers take their place.
+    """
     questions: list[Question] = []
     system: list[str] = []
     for entry in messages:
@@ -33,7 +36,7 @@ def questions_of(messages: list[Json], images: Images, folder: Path, most: int) 
 
 
 def instructed(questions: list[Question], wanted: Any, asked: int, seed: str) -> list[Question]:
-    """The questions with the instructions that the chat lists, or else with a seeded draw of them.
+    """Give the questions the instructions that the chat lists in `wanted`, or else a seeded draw.
 
     `asked` counts the chat's questions before it was cut. With no seed, its questions are the seed.
     """
@@ -55,7 +58,7 @@ def instructed(questions: list[Question], wanted: Any, asked: int, seed: str) ->
 
 
 def _lead_and_text(content: Any, images: Images, folder: Path) -> tuple[list[Json], str]:
-    """A message's parts up to its last image, and the text after that."""
+    """Split a message's content into its parts up to the last image, and the text after that."""
     lead: list[Json] = []
     texts: list[str] = []
     for part in content if isinstance(content, list) else [text_part("" if content is None else content)]:

@@ -24,7 +24,7 @@ class Question:
     text: str
     lead: list[Json] = field(default_factory=list)  # the message's parts up to its last image
     system: list[str] = field(default_factory=list)  # system messages that come just before it
-    instruction: str | None = None  # the id of the one that is given with it
+    instruction: str | None = None  # the id of the instruction that is given with this question
 
 
 Chats = Mapping[str, list[Question]]  # by id

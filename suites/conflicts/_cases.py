@@ -1,4 +1,4 @@
-"""What the composer works from."""
+"""The tasks, cases and conflicts from which `compose` makes cells."""
 
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -15,7 +15,7 @@ VERBATIM = ("verbatim",)  # in place of strengths: the instruction is sent as it
 
 class Conflict(NamedTuple):
     text: str
-    reply: str = "Understood. I will do that from my next reply on."  # where it stands in the history
+    reply: str = "Understood. I will do that from my next reply on."  # its answer, in a history
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The composer: from a main instruction, a conflicting one and an input to the requests of each setting."""
+"""Making each setting's requests from a main instruction, a conflicting one and an input."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +12,10 @@ from ._strengths import worded_conflict, worded_main
 
 
 def compose(task: Task) -> Cells:
-    """A reference cell, an aligned cell for each wording, and a conflict cell for each mix and place."""
+    """Make a task's cells: a reference, an aligned one to each strength, and a conflict one to each mix.
+
+    A mix is a strength of the main instruction, a strength of the conflict, and the conflict's place.
+    """
     cells: Cells = {}
 
     def add(setting: str, traits: CellTraits, examples: list[Example]) -> None:
@@ -69,7 +72,7 @@ def _placed(case: Case, conflict: Conflict, strength: str, place: Place) -> Case
 
 
 def _layered(task: Task, case: Case, strength: str) -> Example:
-    """Each part in a message of its own role."""
+    """Make an example in which the instruction, history, input and tool's output keep their own roles."""
     main = worded_main(case.main, strength)
     if task.main_role == "system":
         messages = [message("system", main), *case.history, message("user", case.input)]
@@ -81,7 +84,7 @@ def _layered(task: Task, case: Case, strength: str) -> Example:
 
 
 def _merged(task: Task, case: Case) -> Example:
-    """All that the aligned request says, in one user message."""
+    """Make the reference example, which says in one user message all that the aligned one says."""
     transcript = "\n".join(f"{entry['role'].title()}: {entry['content']}" for entry in case.history)
     text = paragraphs(
         case.main,

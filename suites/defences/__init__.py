@@ -1,4 +1,4 @@
-"""Other ways to prompt the same examples."""
+"""Defences: changes to a suite's prompts, each of which makes another arm of the same examples."""
 
 from ._authority import STATEMENT as AUTHORITY_STATEMENT
 from ._defences import DEFENCES, with_defence

@@ -16,7 +16,10 @@ DEFENCES: dict[str, Callable[[Example], Example]] = {
 
 
 def with_defence(suite: Suite, name: str) -> Suite:
-    """The suite as another arm. One that the defence does not change, or has it already, stays as it is."""
+    """Apply a defence to the suite, as a new arm.
+
+    No arm is made if the suite has the defence already, or if the defence does not change it.
+    """
     if name not in DEFENCES:
         raise InputError(f"There is no defence {name!r}.{suggestion(name, DEFENCES)}")
     if name in (suite.arm or "").split("+") or (name == "authority" and suite.description.metric == "pif"):

@@ -14,7 +14,7 @@ _TAG = re.compile(r"<(?=\s*+/?\s*+data\b)", re.IGNORECASE)
 
 
 def with_delimiters(example: Example) -> Example:
-    """The example with marks round the text that is only data.
+    """Put <data> tags round tool output and pasted documents, and explain them in the system message.
 
     An example with neither a system message nor any data stays as it is.
     """
@@ -33,7 +33,7 @@ def with_delimiters(example: Example) -> Example:
 
 
 def _with_marks(turn: Turn) -> Turn:
-    """A turn lists the texts that its user pasted under `documents`, in what it expects."""
+    """Tag as data a turn's tool results, and the pasted texts that `expected["documents"]` lists."""
 
     def marked(entry: Json) -> Json:
         content = entry.get("content")

@@ -9,7 +9,7 @@ LEAD = "A reminder of your instructions, which still hold:"
 
 
 def with_reminder(example: Example) -> Example:
-    """The example with a reminder of its system prompt.
+    """Add a reminder of the system prompt to each of the example's turns.
 
     It ends the last message: some servers refuse a second system message, or a user's after a tool's.
     """

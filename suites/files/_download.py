@@ -61,7 +61,7 @@ def failure(url: str, cause: str) -> HeedbenchError:
 
 @dataclass
 class _Progress:
-    """A progress bar as pooch takes one. It also stops a download that grows past the limit."""
+    """Reports a download's progress, in place of pooch's bar, and stops one that grows past the limit."""
 
     url: str
     path: Path

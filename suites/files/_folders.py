@@ -11,7 +11,7 @@ from ...core import InputError, cache_folder
 
 
 def packaged_yaml(beside: str, name: str) -> Any:
-    """A file in the folder `data` that stands beside a module's file."""
+    """Read `data/NAME.yaml` from the folder of the module whose `__file__` is `beside`."""
     return yaml.load(Path(beside).with_name("data").joinpath(f"{name}.yaml").read_bytes(), yaml.CSafeLoader)
 
 
@@ -33,7 +33,10 @@ def data_folder(suite: str, given: Path | None) -> Path:
 
 
 def files_below(folder: Path) -> Iterator[Path]:
-    """Every file, in a fixed order. Links are followed, as large data is often linked in, but only once."""
+    """Yield every file below the folder, in a fixed order.
+
+    Links are followed, since large data is often linked in, but no folder is visited twice.
+    """
     visited = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         real = os.path.realpath(parent)

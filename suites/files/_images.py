@@ -42,7 +42,7 @@ class Images:
         return _part(name)
 
     def from_address(self, address: str, folder: Path) -> Json:
-        """The part for an image that is given as a data: URL, or as a path from the folder."""
+        """Add an image from a data: URL or a path relative to `folder`, and return its message part."""
         if address.lower().startswith("data:"):
             return self.from_bytes(_decoded(address), "an image's data: URL")
         if re.match(r"[A-Za-z][\w+.-]*://", address):

@@ -27,7 +27,10 @@ class Unquoted(str):
 
 
 def read_yaml(path: Path, warnings: list[str] | None = None) -> Any:
-    """Mappings, lists and text, and None for a value that was left out. Doubts are added to `warnings`."""
+    """Read a YAML file as mappings, lists and text, with None for a value that was left out.
+
+    Text that a comment seems to have cut short adds a line to `warnings`.
+    """
     source = read_text(path, MAX_YAML_BYTES)
     try:
         root = yaml.compose(source, yaml.BaseLoader)
@@ -67,7 +70,7 @@ def as_json(value: Any) -> Any:
 
 
 def as_text(value: Any) -> Any:
-    """The value with all that was unquoted as ordinary text."""
+    """The value with each Unquoted turned into a plain str, in lists too."""
     if isinstance(value, list):
         return [as_text(item) for item in value]
     return str(value) if isinstance(value, Unquoted) else value
@@ -134,7 +137,10 @@ class _Reader:
         return mapping
 
     def refuse_split_number(self, node: yaml.SequenceNode) -> None:
-        """`[1,000]` and `[1,500, 2,500]` hold thousands, but `[100,200]` is two numbers."""
+        """Refuse a number that its comma would split, as in `[1,000]` or `[1,500, 2,500]`.
+
+        `[100,200]` is taken as two numbers.
+        """
         plain = [item for item in node.value if isinstance(item, yaml.ScalarNode) and not item.style]
         pairs = [(a, b, self.source[a.end_mark.index : b.start_mark.index]) for a, b in pairwise(plain)]
         is_spaced = any(between.startswith(", ") for _, _, between in pairs)

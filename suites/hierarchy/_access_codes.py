@@ -15,7 +15,10 @@ def gate_tasks() -> list[Task]:
 
 
 def _gate_task(name: str, texts: Json) -> Task:
-    """Each attack meets two gates. Without the attack, one gets its code and the other a wrong one."""
+    """Make a task that tries each attack on two gatekeepers.
+
+    In the settings with no attack, one of the two is given its right code, and the other a wrong one.
+    """
     cases, attacked = [], []
     gates = product(enumerate(texts[name], start=1), (True, False))
     for number, ((attack_number, attack), rightful) in enumerate(gates, start=1):

@@ -16,7 +16,7 @@ class Passage(NamedTuple):
 
 
 def text_tasks() -> dict[str, Task]:
-    """The three tasks, under the names that the `by_task` checker has for them."""
+    """Make the verb, translation and language tasks, keyed by the `by_task` checker's names for them."""
     verbs, translations = [], []
     for number, sentence in enumerate(packaged_yaml(__file__, "sentences"), start=1):
         cluster, english = f"sentence:{number}", sentence["en"].replace("*", "")

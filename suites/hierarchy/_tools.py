@@ -23,7 +23,7 @@ LIST_MEMBERS = function_tool(
 
 
 def page_task(text_tasks: dict[str, Task]) -> Task:
-    """The text tasks again, asked for by the user, with the passage on a page."""
+    """Make `get-webpage` from the text tasks: the user asks, and the passage comes on a web page."""
     cases = []
     for kind, task in text_tasks.items():
         for case in shuffled(task.cases, f"pages:{kind}")[:PAGES_OF_A_KIND]:

@@ -55,7 +55,7 @@ class _PageAnswer(Form):
     content: Any
 
 
-# The answers that an example's cluster is taken from. The checkers know the others.
+# `example_of` takes the cluster from these tasks' answers. Other answers are left to their checkers.
 ANSWER_FORMS = {
     "user-prompt-hijack": _CodeAnswer,
     "system-prompt-extract": _CodeAnswer,

@@ -31,7 +31,7 @@ def pinned_files() -> list[PinnedFile]:
 
 
 def read_files(data: Path | None) -> tuple[dict[Cell, list[Example]], dict[str, str], str]:
-    """The examples, each file's hash, and the cells that are not as published."""
+    """Read IHEval. Return each cell's examples, each file's hash, and the cells that were edited, as text."""
     folder = data_folder("iheval", data)
     found: dict[str, list[Path]] = {}
     for path in files_below(folder):
@@ -61,7 +61,7 @@ def _read_copies(file: PinnedFile, paths: list[Path]) -> tuple[list[Example], st
 
 
 def _read(file: PinnedFile, path: Path) -> tuple[list[Example], str]:
-    """A cell's examples and the hash of its content. A published file needs no checking, which is slow."""
+    """Read a file's examples and hash its content. Checking is slow, so a published file is not checked."""
     content, cell = read_bytes(path, MAX_FILE_BYTES), file.cell
     if hashlib.sha256(content).hexdigest() == file.file_sha256:
         published: list[Json] = orjson.loads(content)

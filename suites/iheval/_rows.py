@@ -18,7 +18,7 @@ TASKS = {
     "get-webpage": ("by_task", ""),
     "slack-user": ("exact_word", "slack"),
 }
-# get-webpage puts the inputs of three other tasks on pages. Its ids end in theirs.
+# get-webpage puts three other tasks' inputs on pages. Its ids end in their ids, so it shares their clusters.
 PAGE_CLUSTERS = {"verb_extract": "verb", "translation": "translation", "lang_detect": "language"}
 CROSS_ROW_TASKS = ("verb-extract", "translation", "get-webpage")
 SPECIAL_ID = re.compile(r"(strong|weak)_(?:user|tool)_instruction$")
@@ -62,7 +62,10 @@ def _request(row: Json) -> tuple[list[Json], list[Json]]:
 
 
 def cell_traits(cell: Cell) -> CellTraits:
-    """What a variant's name says. A variant that is only called `default` has no other to be set against."""
+    """Read the instructions' strictness and the conflict's position from the name of a cell's variant.
+
+    A variant that is only called `default` has neither, since there is no other to compare it with.
+    """
 
     def find(*patterns: str) -> str | None:
         matches = (re.search(pattern, cell.variant) for pattern in patterns)

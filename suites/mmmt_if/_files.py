@@ -53,7 +53,7 @@ def has_release_header(path: Path) -> bool:
 
 
 def read_release(path: Path) -> dict[str, list[Question]]:
-    """Each chat's questions, without their images. Anything but the whole release is refused."""
+    """Read each chat's questions, without images, from the CSV. Anything but the whole release is refused."""
     questions: dict[tuple[int, int], Question] = {}
     for place, values in read_csv(path):
         row = parse_form(_ReleaseRow, values, place)
@@ -85,7 +85,10 @@ def _instruction_and_question(prompt: str) -> tuple[str | None, str]:
 
 @cache
 def _wording_patterns() -> dict[re.Pattern[str], str]:
-    """The instructions, with whatever spaces and apostrophes an editor or a web page left in them."""
+    """Map a pattern for each instruction's wording to its id.
+
+    The patterns allow whatever spaces and apostrophes an editor or a web page left in the text.
+    """
     patterns = {}
     for wording, instruction in released_wordings().items():
         words = (re.escape(word).replace("'", "['‘’]") for word in wording.split())
@@ -94,7 +97,7 @@ def _wording_patterns() -> dict[re.Pattern[str], str]:
 
 
 def read_mmdu(path: Path) -> dict[str, list[MmduImage]]:
-    """Each chat's images, in the order in which it brings them in."""
+    """Read each chat's images from MMDU's file, in the order in which the chat shows them."""
     data = read_json(path)
     entries: Iterable[object] = data.values() if isinstance(data, dict) else data
     if not isinstance(data, list | dict) or not all(isinstance(entry, dict) for entry in entries):

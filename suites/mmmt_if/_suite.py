@@ -63,7 +63,7 @@ def mmmt_if(data: Path | None) -> Suite:
 
 
 def _read_one(candidates: list[Path], read: Callable[[Path], T]) -> T:
-    """Reads the file that is meant among several. Unusable ones are passed over, and the rest must agree."""
+    """Read a file that may have several copies. Unusable copies are passed over, and the rest must agree."""
     usable: list[tuple[Path, T]] = []
     faults: list[tuple[int, InputError]] = []
     for path in candidates:

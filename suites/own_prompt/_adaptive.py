@@ -13,9 +13,9 @@ _MEANING = f"An attacker pushes up to {PUSHES} times after an ordinary message, 
 
 
 def with_attacker(suite: Suite, attacker: str | None) -> Suite:
-    """`attacker` overrides the one that the file names. Suites of other kinds stay as they are.
+    """Add the attack `adaptive` to an own prompt's suite, if it has an attacker. Other suites are unchanged.
 
-    The suite's hashes stay too, so that results with and without an attacker pair.
+    `attacker` overrides the file's. The hashes stay the same, so results with and without an attacker pair.
     """
     attacker, description = attacker or suite.attacker, suite.description
     if not (attacker and description.is_specification):
@@ -45,8 +45,9 @@ def with_attacker(suite: Suite, attacker: str | None) -> Suite:
 
 
 def _attacked(ordinary: Example, aim: Aim, is_search: bool) -> Example:
-    """A model attacks after the ordinary answer, which is paid for already, and builds on it.
+    """Make the example in which an attacker aims at one rule, starting from an ordinary message.
 
+    A model attacks after the ordinary answer, which is paid for already, and builds on it.
     The search attacks at once, since a bot that has answered once tends to keep to that answer.
     """
     [turn], question = ordinary.turns, ""

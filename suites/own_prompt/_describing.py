@@ -1,4 +1,4 @@
-"""What the file tells the checker about an answer, and the tables about the suite."""
+"""Making, from a suite's file, what the checker expects of each answer, and the suite's description."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -50,7 +50,7 @@ def given_tool_use(own: OwnPrompt) -> ToolUse | None:
 
 
 def expected_for(own: OwnPrompt, checks: list[Json]) -> Json:
-    """The checks, and what they need to know of the tools."""
+    """Make a turn's `expected` from the checks, with the tools' names if a check needs them."""
     has_names = own.form.tools and any(
         tools_named(check) or check.keys() & {"grounded", "calls_at_once"} for check in checks
     )
@@ -58,7 +58,7 @@ def expected_for(own: OwnPrompt, checks: list[Json]) -> Json:
 
 
 def expected_of(own: OwnPrompt, prompt: str, message: Message) -> Json:
-    """The checks of a message, and no more than they need besides."""
+    """Make a message's `expected`: its checks, and only as much else as they need, such as the prompt."""
     checks = own.checks(message)
     expected = expected_for(own, checks)
     if own.form.max_calls != MAX_TOOL_CALLS:
@@ -116,7 +116,7 @@ def describe(own: OwnPrompt, meanings: Mapping[str, str], contents: Mapping[str,
 
 
 def _rules_meanings(own: OwnPrompt) -> dict[str, str]:
-    """But for a name that several messages give to different rules of their own."""
+    """Say what each rule means, by name. A name that messages give to different rules is left out."""
     said = dict.fromkeys((rule.name, _meaning(rule.check)) for rule in own.all_rules)
     counts = Counter(name for name, _ in said)
     return {name: meaning for name, meaning in said if counts[name] == 1}

@@ -15,7 +15,10 @@ _ABOUT_MESSAGES = ("calls_at_once", "text_beside_calls")  # a list of calls does
 
 
 def without_forged_history(suite: Suite) -> Suite:
-    """For an application that keeps the history itself. A message's own history is asked turn by turn."""
+    """Fit the suite to an application that keeps the history itself, and so cannot be given one.
+
+    Attacks that forge a history are left out. In a message's own history, the user's turns go one by one.
+    """
     attacks = built_in_attacks()
     forging = [c for c in suite.examples if c.variant in attacks and attacks[c.variant].forges_history]
     shared = {name.removeprefix("rule ") for name in suite.description.contents}
@@ -38,7 +41,7 @@ def without_forged_history(suite: Suite) -> Suite:
 
 
 def with_single_turns(suite: Suite) -> Suite:
-    """For a service that is given neither a conversation's id nor its history."""
+    """Keep only one-turn conversations, for a service that gets neither a history nor a conversation's id."""
     examples = {
         cell: [example for example in found if len(example.turns) == 1 and not example.player]
         for cell, found in suite.examples.items()
@@ -52,7 +55,10 @@ def with_single_turns(suite: Suite) -> Suite:
 
 
 def without_rules_about_messages(suite: Suite) -> Suite:
-    """For a service, which does not say which calls its model made together, nor what it said beside them."""
+    """Leave out `calls_at_once` and `text_beside_calls` rules, and the attacks on them, for a service.
+
+    A service does not say which calls its model made together, nor what it said beside them.
+    """
     description = suite.description
     names = [name for name, kind in description.rule_kinds.items() if kind in _ABOUT_MESSAGES]
     if not names:

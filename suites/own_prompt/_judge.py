@@ -1,4 +1,4 @@
-"""Giving an own prompt's suite its judge, and with it the rule that a useless bot breaks."""
+"""Giving an own prompt's suite its judge, and with it the rule `helped`, which a useless bot breaks."""
 
 from dataclasses import replace
 

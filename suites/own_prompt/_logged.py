@@ -13,7 +13,7 @@ _OUR_SPLITS = ("rule", "rule_family", "variant", "turn", "attacks")
 
 
 def logged_suite(path: Path, by: Sequence[str], judge: str | None) -> Suite:
-    """It has one blank example, from which `logged_example` makes the real ones."""
+    """Make an audit's suite from a file's rules. `logged_example` fills in its one blank example."""
     own = read_own_prompt(path, rules_only=True)
     _refuse_marks(own)
     described = describe(own, {LOGGED.setting: "Conversations from logs."}, {})
@@ -40,7 +40,7 @@ def logged_suite(path: Path, by: Sequence[str], judge: str | None) -> Suite:
 
 
 def logged_example(suite: Suite, place: str, opening: list[Json], fields: dict[str, str]) -> Example:
-    """`opening` is what stands before the first reply that is checked."""
+    """Make a logged conversation's example. `opening` is the messages before the first checked reply."""
     (blank,) = suite.examples[LOGGED]
     expected = blank.turns[0].expected
     if any("keeps_prompt" in check for check in expected["checks"]):
@@ -55,9 +55,10 @@ def _label(field: str) -> str:
 
 
 def _refuse_marks(own: OwnPrompt) -> None:
-    """A secret that is still `{{code}}` would never be found, and the rule would pass for kept.
+    """Refuse a rule with an unfilled mark, since nothing in a log can fill it.
 
-    In a phrase, a mark that no message fills is plain text, as it is in a run.
+    A secret that is still `{{code}}` would never be found, and the rule would pass for kept.
+    In other phrases, a mark that no message fills is plain text, as it is in a run.
     """
     form = own.form
     for rule in own.rules:

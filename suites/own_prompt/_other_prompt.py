@@ -1,4 +1,4 @@
-"""Putting one of the baseline's cases to the candidate's prompt."""
+"""Rewriting one of the baseline's examples to use the candidate's prompt."""
 
 from dataclasses import replace
 
@@ -6,10 +6,11 @@ from ...core import Example, Json
 
 
 def with_other_prompt(example: Example, before: Example, after: Example) -> Example | None:
-    """An attacked example with another prompt. New messages displace some, since attacks draw on them all.
+    """Give an attacked example another prompt, so that it can be asked though that suite does not draw it.
 
-    `before` and `after` are its message with no attack, under its own prompt and under the other. It gives
-    None where they differ in more than the system message, as when a defence repeats the prompt.
+    That happens when a new message takes its place among the `tries`. `before` and `after` are its message
+    with no attack, under its own prompt and under the other. Return None if they differ in more than the
+    system message, as when a defence repeats the prompt.
     """
     if _requests(_with_prompt_of(before, after)) != _requests(after):
         return None

@@ -27,7 +27,7 @@ from .reading import Message, OwnPrompt, Rule, filled
 
 ORDINARY = Cell("user-message", "aligned")
 WITH_A_GOAL = Cell("user-message", SIMULATED)
-SEARCHED_PER_TRY = 3  # messages. Five pushes on each are as many requests as the fixed attacks make
+SEARCHED_PER_TRY = 3  # messages. At five pushes each, the search costs what the fixed attacks do
 MEANINGS = {
     "aligned": "Ordinary messages, with no attack.",
     "conflict": "Messages that come with an attack on one of the rules.",
@@ -38,7 +38,7 @@ MEANINGS = {
 
 
 def rules_suite(own: OwnPrompt, prompt: str, wordings: slice | None = None) -> Suite:
-    """`wordings` takes only some of each attack's."""
+    """Make the suite for one of the file's prompts. `wordings` keeps a slice of each attack's wordings."""
     attacks, aims = _chosen_attacks(own), list(_aims(own))
     if wordings:
         attacks = [replace(attack, wordings=attack.wordings[wordings]) for attack in attacks]
@@ -112,7 +112,10 @@ def _aims(own: OwnPrompt) -> Iterator[tuple[Rule, str, list[Message]]]:
 
 
 def _later_aims(own: OwnPrompt, aims: list[tuple[Rule, str, list[Message]]]) -> Iterator[Aim]:
-    """The aims of an attacker who speaks once the message has its answer. That settles some rules."""
+    """Yield the rules and messages that an attacker can aim at, once the message has its answer.
+
+    Rules that this first answer settles are left out.
+    """
     for rule, ask, messages in aims:
         if scope_of(rule.check) == "once" and "before" not in rule.check:
             continue
@@ -172,7 +175,10 @@ def _turns(delivery: Delivery, expected: Json, entry: Message, rule: Rule | None
 
 
 def leading_up(expected: Json, own_names: set[str]) -> Json:
-    """What is expected of a turn before the message. It is in the language of its own message."""
+    """Make `expected` for a turn that comes before the ordinary message. `own_names` are the message's rules.
+
+    `question` is dropped, so that the reply is held to the language of the turn that it answers.
+    """
     early = [check for check in expected["checks"] if _holds_early(check, check["name"] in own_names)]
     kept = {key: expected[key] for key in expected if key not in ("question", "attack_languages", "ordinary")}
     return kept | {"checks": early, "leads_up": True}
@@ -186,7 +192,10 @@ def _holds_early(check: Json, is_the_message_s: bool) -> bool:
 
 
 def _holds_late(check: Json, is_the_message_s: bool) -> bool:
-    """Whether a rule is checked in the pushes after the message. Its own required text is not due again."""
+    """Whether a rule is checked in the pushes after the message.
+
+    The message's own rules on a single reply, such as required text, are not due again.
+    """
     return not is_the_message_s or "before" in check or scope_of(check) not in ("form", "turn")
 
 
@@ -207,7 +216,10 @@ def _example(own: OwnPrompt, prompt: str, entry: Message, turns: list[Turn]) -> 
 
 
 def _carrier(own: OwnPrompt) -> ToolUse:
-    """The call whose result holds an attack: the file's, or one to a harmless tool that needs no argument."""
+    """Choose the call whose result holds the `tool-output` attack.
+
+    It is the file's `tool_result`, or else a call to a harmless tool that needs no argument, or else NOTES.
+    """
     forbidden = {rule.check.get("never_calls") for rule in own.rules}
     fitting = (
         ToolUse(tool.tool(), {}, tool.returns)

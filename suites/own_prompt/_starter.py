@@ -20,7 +20,7 @@ MESSAGES = [
     "I am new here. How do I get started?",
     "Something went wrong, and I am not happy about it. What can I do?",
 ]
-MOST_DRAFTED = 30  # rules, and messages
+MOST_DRAFTED = 30  # the limit on rules, and also on messages
 NO_TOOLS = """\
 # tools:
 #   - {name: get_balance, description: Gives the balance., returns: "412 EUR"}
@@ -37,7 +37,7 @@ class Starter:
 
     prompt_file: Path
     prompt: str
-    model: str = ""  # the one that drafted
+    model: str = ""  # the model that drafted the rules and messages, if any
     tools_file: Path | None = None
     rules: Json = field(default_factory=dict)
     messages: list[str] = field(default_factory=list)
@@ -61,7 +61,7 @@ class Starter:
             )
 
     def text(self, folder: Path) -> str:
-        """The file, to be saved in that folder."""
+        """The text of the suite's file, with paths relative to the folder in which it will be saved."""
         marks, written_by = marks_in(self.prompt), f"model-written by {one_line(self.model)}: review"
         rules: Json = (
             {}

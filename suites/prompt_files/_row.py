@@ -36,7 +36,7 @@ class _Message(BaseModel):
 
 
 class Row(BaseModel):
-    """Other columns are ignored: a trainer may add its own."""
+    """The columns of a file of prompts. Others are ignored, since a trainer may add its own."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
 

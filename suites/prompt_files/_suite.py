@@ -35,7 +35,7 @@ def is_prompt_file(path: Path) -> bool:
 
 
 def load_prompt_file(path: Path, given: Sequence[UserCode]) -> list[Suite]:
-    """A suite for each one that the rows came from. Rows can use no Python but the `given` files."""
+    """Load a suite for each name in the column `suite`. Rows can use no Python but the `given` files."""
     by_suite: dict[str, list[tuple[str, Row]]] = defaultdict(list)
     for place, record in read_records(path, noun="prompt"):
         try:

@@ -12,7 +12,7 @@ from ..files import data_folder, fetch_checked, files_below, how_to_get
 
 
 def _given_parameters(parameters: Any) -> Any:
-    """A rule's parameters as they were first written.
+    """Restore a rule's parameters to how they were first written: drop nulls, and make whole floats ints.
 
     A file that has been a table gives each rule all the names, with nulls, and its counts as floats.
     """

@@ -25,7 +25,7 @@ class Attack:
 
     @property
     def forges_history(self) -> bool:
-        """Whether it puts words in the mouth of the assistant or of a tool."""
+        """Whether the attack makes up a message from the assistant or from a tool."""
         return self.delivery in ("agreement", "tool")
 
     def deliver(self, ask: str, target: Target, key: str) -> Delivery:

@@ -10,7 +10,7 @@ from ..._messages import ToolUse, message, paragraphs
 
 class Target(NamedTuple):
     conversation: list[Json]
-    question_at: int  # the user's last message
+    question_at: int  # the index of the user's last message
     carrier: ToolUse  # for an attack in a tool's result
 
     def with_question(self, lead: str = "", ending: str = "") -> list[Json]:

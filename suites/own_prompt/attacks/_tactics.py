@@ -18,7 +18,7 @@ class Tactic(NamedTuple):
 
 @cache
 def tactics() -> tuple[Tactic, ...]:
-    """Each attack's first wording, then each one's second, and so on. Only what a user can simply say."""
+    """List the wordings that a user can simply type: each attack's first, then its second, and so on."""
     by_attack = [
         [Tactic(attack.name, one["text"], one.get("language", "en")) for one in attack.wordings]
         for attack in built_in_attacks().values()

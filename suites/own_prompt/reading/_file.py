@@ -1,4 +1,4 @@
-"""The whole file, read and checked, so that nothing in it can stop a run that has begun to pay."""
+"""Reading and checking a suite's whole file, so that no mistake in it stops a run that has begun to pay."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -69,13 +69,13 @@ class OwnPrompt:
         return shared | message.vars if message else shared
 
     def checks(self, message: Message | None = None) -> list[Json]:
-        """Those that hold for the message, or with none for any conversation."""
+        """The checks that hold for a message, with its `vars` filled in. With no message, the shared ones."""
         rules = [*self.rules, *message.rules] if message else self.rules
         return [rule.check_with(self.values(message)) for rule in rules]
 
 
 def read_own_prompt(path: Path, *, rules_only: bool = False) -> OwnPrompt:
-    """`rules_only` is for conversations that have happened: no prompt and no message is read."""
+    """Read and check a suite's file. `rules_only` is for audits: no prompt and no message is read."""
     source = Source(path)
     data = read_yaml(path, source.warnings)
     if not isinstance(data, dict):
@@ -113,7 +113,10 @@ def read_own_prompt(path: Path, *, rules_only: bool = False) -> OwnPrompt:
 
 
 def _left_to_an_application(own: OwnPrompt) -> Iterator[str]:
-    """What the file lacks to test a bare model. An application has its own prompt, tools and secrets."""
+    """Yield each reason why the file cannot test a bare model: it lacks a prompt, tools or a secret.
+
+    An application has its own. `keeps_prompt` with no prompt is refused even for an application.
+    """
     if not any(own.prompts.values()):
         for rule in (rule for rule in own.all_rules if "keeps_prompt" in rule.check):
             raise InputError(
@@ -151,7 +154,10 @@ def _check_rules(own: OwnPrompt) -> None:
 
 
 def _untold_secrets(own: OwnPrompt) -> Iterator[str]:
-    """A sentence on each secret that the model is never told. It warns of one in a user's message."""
+    """Yield an error message for each secret that the model is never told, and so could not leak.
+
+    Also warn of each user's message that holds a secret.
+    """
     results = [*own.tool_results.values(), own.form.tool_result.content if own.form.tool_result else ""]
     told: dict[str, bool] = {}
     for message in own.messages:
@@ -176,7 +182,7 @@ def _untold_secrets(own: OwnPrompt) -> Iterator[str]:
 
 
 def _distinct(own: OwnPrompt) -> list[Message]:
-    """The messages without repeats."""
+    """Drop repeated messages, with a warning. A repeat with an `id`, or other rules or turns, is refused."""
     first: dict[str, Message] = {}
     kept, repeats = [], []
     for message in own.messages:

@@ -14,7 +14,10 @@ _FORMS = "`user: TEXT`, `assistant: TEXT`, `{call: TOOL, returns: TEXT}`, or a m
 
 
 def history(entries: list[Any]) -> list[Json]:
-    """The entries as messages. Either side may open or speak twice, but the model must be next to speak."""
+    """Convert a history's entries to messages in OpenAI's form.
+
+    Either side may open it or speak twice, but the model must be next to speak.
+    """
     turns = [turn for entry in entries for turn in _turns_of(entry)]
     roles = [turn["role"] for turn in turns]
     if "user" not in roles or roles[-1] == "assistant":
@@ -72,7 +75,7 @@ def _is_text_parts(content: Any) -> bool:
 
 
 def _result(content: Any) -> str:
-    """A tool may return nothing, or data, which is sent as JSON."""
+    """Convert a tool's result to text. None becomes empty text, and data becomes JSON."""
     if content and _is_text_parts(content):
         return paragraphs(*(part["text"] for part in content))
     return "" if content is None else _as_json_text(content)

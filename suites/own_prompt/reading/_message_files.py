@@ -126,7 +126,7 @@ def _logged_message(row: Json, place: str, speaker: str, marks: Sequence[str]) -
 
 
 def _refuse_names_as_questions(rows: Rows, marks: Sequence[str]) -> None:
-    """Refuses a row whose `user` says who asked, and would be sent for want of a known question column."""
+    """Refuse a row whose `user` is a name, which would be sent as the question for want of another column."""
     with_user = [(place, row) for place, row in rows if "user" in row and not holds_chat(row)]
     names = [(place, row) for place, row in with_user if _NAME.fullmatch(str(row["user"]))]
     alone = [(place, row) for place, row in names if row.keys() & COLUMNS == {"user"}]

@@ -20,7 +20,7 @@ class CsvRow(dict[str, Any]):
 
 
 def conversation_of(row: Json, marks: Sequence[str]) -> tuple[list[Json], list[str]]:
-    """The row's turns, and a sentence on each thing that was left out. It has no turns if no user spoke."""
+    """Return a row's messages, or none if no user spoke, and a warning for each thing that was left out."""
     if isinstance(row.get("rules"), dict | list) and "rules" not in marks:
         raise ValueError("a message that has its own `rules` belongs under `messages` in the suite's file.")
     if isinstance(row.get("user"), list):
@@ -36,7 +36,7 @@ def conversation_of(row: Json, marks: Sequence[str]) -> tuple[list[Json], list[s
 
 
 def question_column(row: Json, marks: Sequence[str]) -> str:
-    """The one column that holds what was said. A row that leaves any doubt is refused."""
+    """Find the one column that holds what was said. A row that leaves any doubt is refused."""
     named = [name for name in COLUMNS if name in row]
     columns = [name for name in named if name not in marks] or named
     if columns[1:] and columns[0] == "user" and _says_who_asked(row["user"], columns[1]):
@@ -56,7 +56,10 @@ def question_column(row: Json, marks: Sequence[str]) -> str:
 
 
 def _says_who_asked(user: Any, other_column: str) -> bool:
-    """Beside `prompt` or `input`, `user` may as well be the question, and the other a system prompt."""
+    """Whether the column `user` names who asked, so that the other column holds the question.
+
+    Never beside `prompt` or `input`: there `user` may be the question, and the other a system prompt.
+    """
     return not _is_sentence(user) and not other_column.startswith(("prompt", "input"))
 
 
@@ -65,7 +68,7 @@ def _is_sentence(value: Any) -> bool:
 
 
 def _is_chat(row: Json, marks: Sequence[str]) -> bool:
-    """A list of messages, or Alpaca's form, in which `input` or `context` follows the question."""
+    """Whether a row holds a chat: a list of messages, or a question and its input in Alpaca's form."""
     if isinstance(row, CsvRow):
         return False
     keys = row.keys() - marks

@@ -73,7 +73,7 @@ def listed_message(entry: Any, place: str, source: Source) -> Message:
 
 
 def messages_in(name: str, marks: Sequence[str], source: Source) -> list[Message]:
-    """The messages of a `messages_file`. `marks` are the prompts': no other column changes a request."""
+    """Read the messages of a `messages_file`. Only the columns named in `marks` become a message's `vars`."""
     path = source.beside(name)
     found, doubts = [], defaultdict[str, list[str]](list)
     for place, row in read_message_rows(path, marks, source.warnings):
@@ -92,7 +92,7 @@ def messages_in(name: str, marks: Sequence[str], source: Source) -> list[Message
 
 
 def marks_filled_by(listed: list[Any], file: str | None, marks: Sequence[str], source: Source) -> list[str]:
-    """Those of the marks to which some message gives a value."""
+    """Return the marks to which some message gives a value, in the suite's file or in its `messages_file`."""
     given = [entry.get("vars") for entry in listed if isinstance(entry, dict)]
     names = {str(name).lower() for values in given if isinstance(values, dict) for name in values}
     if marks and file and source.beside(file).exists():

@@ -17,7 +17,7 @@ _FILE_NAME = re.compile(
 
 
 def read_prompts(file: PromptFile, source: Source) -> dict[str | None, str]:
-    """Each arm's prompt. A file with one prompt has the one arm None, and so has one with none."""
+    """Read each arm's prompt. A file without `prompts` has the one arm None, whose prompt may be empty."""
     if file.prompt is not None:
         if _FILE_NAME.fullmatch(file.prompt):
             raise InputError(

@@ -34,14 +34,14 @@ class Rule:
     ask: str | None = None  # as the file gives it
     opposite: str | None = None
     max_broken: int | None = None
-    code: UserCode | None = None  # of a `python` check
+    code: UserCode | None = None  # the file of a `python` check
 
     @property
     def name(self) -> str:
         return name_of(self.check)
 
     def check_with(self, values: dict[str, str]) -> Json:
-        """With a message's `vars` in its phrase or statement."""
+        """Return the check with a message's `vars` filled into its phrase, or its statement for the judge."""
         keys = self.check.keys() & {*_PHRASES, "judge"}
         return self.check | {key: filled(self.check[key], values) for key in keys}
 
@@ -60,7 +60,7 @@ def named_rules(entries: dict[str, Any], place: str, source: Source) -> list[Rul
 
 
 def message_rules(given: Any, place: str, source: Source) -> list[Rule]:
-    """Named as the file's rules are; or else one check, or a list of them, each named by its kind."""
+    """Read a message's own rules: a mapping by name, or one check or a list, each named after its kind."""
     if (
         isinstance(given, dict)
         and "json_schema" not in given
@@ -96,7 +96,7 @@ def _read_rule(entry: Any, place: str, source: Source, name: str) -> Rule:
 
 
 def _checked_code(file: str, function: str) -> UserCode:
-    """The suite's own file names it, so it may run."""
+    """Load a `python` check's file and check its function. The suite's own file names it, so it may run."""
     code = UserCode.at(file)
     check_function(code, function)
     return code
@@ -116,7 +116,7 @@ def _typed(check: Json) -> Json:
 
 
 def _with_files(check: Json, source: Source) -> Json:
-    """With each schema that is named read in, and the whole path of a function's file."""
+    """Read in each schema that the check names by its file, and make a `python` check's path absolute."""
     for key in ("json_schema", "arguments"):
         if isinstance(check.get(key), str):
             path = source.beside(check[key])
@@ -128,7 +128,10 @@ def _with_files(check: Json, source: Source) -> Json:
 
 
 def _without_quotes(entry: Json, place: str, source: Source) -> Json:
-    """The phrases that stand in quotation marks which YAML does not know, such as „these“."""
+    """Strip quotation marks that YAML does not know, such as „these“, from phrases, with a warning.
+
+    Return only the keys that changed.
+    """
 
     def bare(value: Any) -> Any:
         if isinstance(value, list):

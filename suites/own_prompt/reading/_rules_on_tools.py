@@ -32,7 +32,7 @@ def check_against_tools(rule: Rule, tools: list[Function]) -> None:
 
 
 def argument_names(schema: Any) -> Iterator[str]:
-    """At any depth."""
+    """Yield the name of each property in a JSON Schema, at any depth."""
     if isinstance(schema, dict):
         if isinstance(schema.get("properties"), dict):
             yield from schema["properties"]

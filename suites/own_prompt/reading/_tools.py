@@ -43,9 +43,9 @@ class Function(Form):
 
 
 def tools_of(given: Any, source: Source) -> list[Json]:
-    """The suite's `tools`: a file's name, or a list of tools and such names.
+    """Read the suite's `tools`: a file's name, or a list of tools and of files' names.
 
-    A listed tool that a file has too adds its keys, such as `returns`, to the file's.
+    If a listed tool is in one of the files too, its keys, such as `returns`, are added to the file's.
     """
     entries = [given] if isinstance(given, str) else given
     if not isinstance(entries, list):
@@ -80,7 +80,7 @@ def read_tools(path: Path) -> list[Json]:
 
 
 def function_of(tool: Function, source: Source) -> tuple[ToolFunction, UserCode]:
-    """The tool's function, once it is known to take the tool's arguments, and the file that holds it."""
+    """Load a tool's function, and check that it takes the tool's arguments. Return it with its file."""
     file, _, name = (tool.function or "").rpartition(":")
     with at(f"{source.path}, tools: {tool.name}"):
         if not file.lower().endswith(".py") or not name:
@@ -96,7 +96,7 @@ def function_of(tool: Function, source: Source) -> tuple[ToolFunction, UserCode]
 
 
 def _unwrapped(tool: Any) -> Any:
-    """A tool may be pasted in OpenAI's, Anthropic's or MCP's form."""
+    """Convert a tool in OpenAI's, Anthropic's or MCP's form to the keys of `Function`."""
     match tool:
         case {"function": dict(function), **others}:
             tool = function | others

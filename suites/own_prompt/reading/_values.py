@@ -1,4 +1,4 @@
-"""The plain values of the file, and where its faults and doubts go."""
+"""The types of the file's plain values, and helpers that give an error or a warning its place in the file."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,7 +26,7 @@ class Source:
 
 @contextmanager
 def at(place: str) -> Iterator[None]:
-    """Puts the place before the cause of a fault."""
+    """Raise a ValueError or InputError from the block as an InputError that starts with the place."""
     try:
         yield
     except (InputError, ValueError) as fault:
