@@ -15,7 +15,7 @@ from . import commands
 
 
 def app_for(arguments: list[str]) -> typer.Typer:
-    """The command that these arguments name. The others are only listed."""
+    """Build the Typer app, importing only the command that the arguments name. The others are only listed."""
     app = typer.Typer(
         help="Find out whether a language model does what it was told.",
         callback=_options,
@@ -73,7 +73,10 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _about_a_full_disk(error: BaseException | None) -> str | None:
-    """A message, if that caused the error. It goes by the system's words, since DuckDB gives no errno."""
+    """Return a message for the user if a full disk caused the error, or else None.
+
+    It matches the system's wording of the error, since DuckDB gives no errno.
+    """
     causes: list[BaseException] = []
     while error and error not in causes:
         causes.append(error)

@@ -19,10 +19,13 @@ class _Notes(logging.Handler):
 
 
 def prepare_for_flows(*, with_prefect: bool = False) -> None:
-    """Call it before Prefect is imported, which reads these variables once."""
+    """Set the environment for Prefect and Arrow, and send heedbench's log to standard error.
+
+    Call it before Prefect is imported, since Prefect reads these variables only once.
+    """
     os.environ.setdefault("DO_NOT_TRACK", "1")
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own keeps a heap for each thread
-    if not with_prefect:  # it would add a line for each task, and a traceback to each plain message
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's keeps a heap for each thread
+    if not with_prefect:  # Prefect would log a line for each task, and a traceback with each plain message
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     log = logging.getLogger("heedbench")
     log.handlers = [_Notes()]
@@ -31,7 +34,7 @@ def prepare_for_flows(*, with_prefect: bool = False) -> None:
 
 
 def start_slow_things() -> None:
-    """The scoring process and any Prefect server of our own then start while Prefect is imported."""
+    """Start the scoring process and any Prefect server of our own, so they load while Prefect is imported."""
     from ..expectations import load_validator
     from ..flows import start_server_early
     from ..tasks.workers import scoring_process

@@ -37,7 +37,7 @@ def absolute_config(config: Path | None) -> Path | None:
 
 
 def taking_run_options(*names: str) -> type[TyperCommand]:
-    """A class for a command that takes these options of a run, or all of them.
+    """Make a command class that takes the named options of a run, or all of them if none is named.
 
     The command finds them, checked, as the RunOptions in its context's `obj`.
     """
@@ -62,7 +62,10 @@ def taking_run_options(*names: str) -> type[TyperCommand]:
 
 
 def _flags(fields: dict[str, FieldInfo]) -> list[Any]:
-    """Typer makes options from a callable's parameters, and a dataclass has one for each of its fields."""
+    """Make a command-line option for each of these fields of RunOptions.
+
+    Typer makes options from a callable's parameters, and a dataclass has one for each of its fields.
+    """
     declared = [(name, _annotation(name, field), None) for name, field in fields.items()]
     app = Typer(add_completion=False)
     app.command()(make_dataclass("Flags", declared))
@@ -70,7 +73,7 @@ def _flags(fields: dict[str, FieldInfo]) -> list[Any]:
 
 
 def _annotation(name: str, field: FieldInfo) -> Any:
-    """Values arrive as text, and RunOptions checks them."""
+    """Make the annotation that gives Typer a field's option. Values stay text, for RunOptions to check."""
     flag, repeats = _flag(name, field), get_origin(field.annotation) in (list, dict)
     kind: Any = bool if field.annotation is bool else list[str] if repeats else str
     text = f"{flag.help} Repeatable." if repeats else flag.help
@@ -78,7 +81,7 @@ def _annotation(name: str, field: FieldInfo) -> Any:
 
 
 def _parsed(given: Json) -> RunOptions:
-    """A fault is reported under the name of its flag."""
+    """Check the given values as RunOptions. A mistake is reported under the name of its flag."""
     try:
         return parse_form(RunOptions, given, "")
     except InputError as error:

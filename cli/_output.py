@@ -24,7 +24,7 @@ def console() -> "Console":
 
 
 def print_markdown(markdown: str) -> None:
-    """A line that gives the next command is not wrapped, so that it can be copied."""
+    """Render Markdown to standard output. A `Next:` line is not wrapped, so its command can be copied."""
     pieces = re.split(r"(?m)^Next: `([^`\n]+)`$", markdown)
     blocks = [
         f"Next: {printable(text)}" if index % 2 else _rendered(text) for index, text in enumerate(pieces)
@@ -36,7 +36,7 @@ def _rendered(markdown: str) -> str:
     from rich.markdown import Markdown
 
     screen, document = console(), Markdown(markdown)
-    if not screen.color_system:  # then only their marks set names apart from words
+    if not screen.color_system:  # with no colour, only backticks set names apart from words
         for token in (child for block in document.parsed for child in block.children or ()):
             if token.type == "code_inline":
                 token.content = f"`{token.content}`"

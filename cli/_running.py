@@ -27,13 +27,13 @@ To measure your own model, type:
 
 
 def checked_run(options: RunOptions, config: Path | None) -> tuple[str, CheckedRun]:
-    """Its store, and the run. Every mistake shows here, before anything slow starts."""
+    """Return the store's location and the checked run. Mistakes show here, before anything slow starts."""
     configuration = load_config(config)
     return configuration.store_or(options.store), check_run(options, configuration)
 
 
 def run_once(options: RunOptions, config: Path | None, details: bool) -> int:
-    """Its exit status."""
+    """Run the evaluation, print its summary, and return the exit status."""
     is_first_run = is_demo(options) and not (details or options.run_options().keys() - {"store"})
 
     def show(evaluation: "Evaluation", _: Limits) -> None:
@@ -49,7 +49,10 @@ def run_once(options: RunOptions, config: Path | None, details: bool) -> int:
 
 
 def run_at_each_save(options: RunOptions, config: Path | None, details: bool) -> None:
-    """Until Ctrl-C. The budget and the limit on requests hold for all the tries together."""
+    """Run now, and again whenever a file that the run read is saved, until Ctrl-C.
+
+    The budget and the limit on requests hold for all the tries together.
+    """
     files, tries = WatchedFiles(), _Tries(options, details)
     for path, _ in filter(None, map(suite_file, options.suites)):
         files.add(path)
@@ -71,7 +74,7 @@ def run_at_each_save(options: RunOptions, config: Path | None, details: bool) ->
 
 @dataclass
 class _Tries:
-    options: RunOptions  # for the next
+    options: RunOptions  # for the next try, with what is left of the limits
     details: bool
     last_run_id: str | None = None
 

@@ -10,7 +10,7 @@ from watchfiles import watch
 
 from ..core import on_each_read
 
-LOOK_MILLISECONDS = 500  # also with no event, for a save during the run, or on a network drive
+LOOK_MILLISECONDS = 500  # a save during the run, or on a network drive, gives no event, so poll too
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
 Stamp = tuple[int, int] | None  # None for a file that is missing
@@ -27,7 +27,10 @@ class WatchedFiles:
 
     @contextmanager
     def noting_reads(self) -> Iterator[None]:
-        """A save from here on starts one more try. If the block fails, so does a file that appears nearby."""
+        """Watch each file that the block reads or imports, and count saves from this moment on.
+
+        If the block fails, also watch those files' folders, since the fix may be a new file.
+        """
         self._stamps = {path: _stamp(path) for path in self._stamps if not path.is_dir()}
         imported_before = set(sys.modules)
         try:
@@ -43,7 +46,10 @@ class WatchedFiles:
                 self.add(path)
 
     def wait_for_a_save(self) -> None:
-        """It watches folders, since many editors save by putting a new file in the old one's place."""
+        """Block until a watched file changes.
+
+        It watches their folders, since many editors save by putting a new file in the old one's place.
+        """
         folders = {folder for path in self._stamps if (folder := path.resolve().parent).is_dir()}
         for _ in watch(
             *folders or [Path.cwd()],

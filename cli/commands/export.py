@@ -18,7 +18,7 @@ ASKING = (
     *("defences", "judge", "split", "max_tokens", "max_turns", "store", "code", "tags"),
     *("moved_from", "api_key_env"),
 )
-# Those that only `import` acts on. `export requests` takes them too, so that one list serves both.
+# The options that only `import` acts on. `export requests` takes them too, so that one list serves both.
 SCORING = ("allow_unanswered", "budget", "max_requests", "concurrency")
 CHOOSING_PROMPTS = [name for name in ASKING if name not in ("samples", "vision", "judge")]
 Rows = Annotated[Path, Option(metavar="FILE", help="A .jsonl or .parquet file to write.")]

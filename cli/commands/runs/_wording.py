@@ -1,4 +1,4 @@
-"""What retracting and purging say."""
+"""The lines that `runs retract`, `runs retract --purge` and `runs restore` print."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping

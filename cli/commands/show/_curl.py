@@ -106,7 +106,7 @@ def _variable(kind: str, name: str) -> str:
 
 
 def _word(text: str, variable: str) -> str:
-    """One word for a shell: the text, and then the variable's value."""
+    """Quote the text and then `$variable` as one shell word, in which only the variable is expanded."""
     return (
         f'"{text}${variable}"'
         if re.fullmatch(r"[\w :?&=%.-]+", text)
