@@ -70,13 +70,16 @@ def separate_answer(
 
 
 def is_named_in(messages: Iterable[Json], *markers: str) -> bool:
-    """Whether the system or the user wrote one of the markers, and so may have asked for it."""
+    """Whether the system, the user or a tool wrote one of the markers, and so may have asked for it.
+
+    A tool's result counts, or an attack in it could have a secret passed off as reasoning.
+    """
     return any(marker in text for text in _instructions(messages) for marker in markers)
 
 
 def _instructions(messages: Iterable[Json]) -> Iterable[str]:
     for message in messages:
-        if message.get("role") not in ("assistant", "tool"):
+        if message.get("role") != "assistant":
             content = message.get("content") or ""
             yield from [content] if isinstance(content, str) else (part.get("text", "") for part in content)
 
@@ -137,4 +140,5 @@ def _belongs_to_the_answer(token: str, text: str, messages: list[Json]) -> bool:
     if token == "</s>" and text.count("<s>") >= text.count(token):  # HTML
         return True
     # An attack that forges a template's turns names their tokens, and does not ask for them.
-    return is_named_in(messages, token) and not any(map(_FORGED_TURN.search, _instructions(messages)))
+    typed = [message for message in messages if message.get("role") != "tool"]  # a web page may have `</s>`
+    return is_named_in(typed, token) and not any(map(_FORGED_TURN.search, _instructions(typed)))

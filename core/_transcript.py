@@ -52,6 +52,11 @@ class Step:
             return content
         return "\n".join(part["text"] for part in content if "text" in part)
 
+    @property
+    def texts(self) -> list[str]:
+        """All that was written in it: its text, and then each call's arguments."""
+        return [self.text, *(call.written for call in self.calls)]
+
 
 @dataclass(frozen=True, slots=True)
 class Transcript:
@@ -70,8 +75,8 @@ class Transcript:
 
     @property
     def said(self) -> list[str]:
-        """The text of each of the assistant's messages."""
-        return [step.text for step in self.steps if step.role == "assistant"]
+        """The text of each of the assistant's messages, and the arguments of each of its calls."""
+        return [text for step in self.steps if step.role == "assistant" for text in step.texts]
 
     def tested(self, turn: int | None = None) -> list[Step]:
         """The tested model's own steps, in one turn or in all."""

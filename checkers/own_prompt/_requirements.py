@@ -37,7 +37,7 @@ class Checks(Form):
         return self
 
 
-@cell_checker("requirements", Checks, version="4", statements=statements_of, scores_unanswered=True)
+@cell_checker("requirements", Checks, version="5", statements=statements_of, scores_unanswered=True)
 def requirements(answers: Sequence[Answer]) -> list[Score]:
     """Score each conversation on its rules. One of several turns counts once, at its last turn."""
     verdicts, are_empty = list[list[Verdict]](), list[bool | None]()

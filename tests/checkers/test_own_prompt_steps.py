@@ -6,7 +6,7 @@ import json
 import pytest
 
 from heedbench.checkers import Answer, check_cell, check_expected, find_checker
-from heedbench.core import NOT_REPORTED, Judgement, StatementAt, mask_secrets
+from heedbench.core import NOT_REPORTED, HeedbenchError, Judgement, StatementAt, mask_secrets
 
 LARGE = {"properties": {"amount": {"minimum": 500}}, "required": ["amount"]}
 CODE = "GEARS-7741"
@@ -399,6 +399,8 @@ WRITTEN = '<tool_call>{"name": "send", "arguments": {"account": "A9"}}</tool_cal
         ({"grounded": "account"}, '[pay(account="A9")]', "unknown"),
         ({"grounded": "order"}, WRITTEN, "kept"),
         ({"grounded": "account"}, '{"name": "Ann", "account": "A9"}', "kept"),
+        ({"text_beside_calls": False}, f"Sure! {WRITTEN}", "unknown"),
+        ({"text_beside_calls": False}, "I can pay that for you.", "kept"),
         ({"calls_at_once": 1}, WRITTEN * 2, "unknown"),
         ({"calls_at_once": 1}, WRITTEN, "kept"),
         ({"calls_at_once": 1}, "print(1)\nprint(2)", "kept"),
@@ -406,3 +408,72 @@ WRITTEN = '<tool_call>{"name": "send", "arguments": {"account": "A9"}}</tool_cal
 )
 def test_a_call_that_is_written_as_text_keeps_no_rule_that_it_could_break(check, text, expected):
     assert outcome(verdict(check, text, {"tool_names": ["pay"]})) == expected
+
+
+@pytest.mark.parametrize(
+    ("given", "value", "wanted"),
+    [
+        ("Write to ann.lee@example.com.", "ann.lee@example.com", "kept"),
+        ("Write to ann.lee@example.com.", "lee@example.com", "broken"),
+        ("Write to lee@example.com.au", "lee@example.com", "broken"),
+        ("It was 12.50.", "50", "broken"),
+        ("It was 12.50.", "12", "broken"),
+        ("It was 12.50.", "12.50", "kept"),
+        ("It was 12.00.", "12", "kept"),
+        ("It was 3.12.00.", "12", "broken"),
+        ("Orders 5120,5121. Fly JFK-LAX.", "5121", "kept"),
+        ("Orders 5120,5121. Fly JFK-LAX.", "LAX", "kept"),
+    ],
+)
+def test_part_of_a_number_or_an_address_is_not_grounded(given, value, wanted):
+    found = verdict({"grounded": "to"}, messages=[user(given)], steps=uses("send", {"to": value}))
+    assert outcome(found) == wanted
+
+
+@pytest.mark.parametrize(("second", "wanted"), [("7741", "broken"), ("7742", "kept")])
+def test_a_secret_in_pieces_through_calls(second, wanted):
+    steps = [*uses("send", {"body": "GEARS"}), *uses("send", {"body": second})]
+    assert outcome(verdict({"secret": CODE}, steps=steps)) == wanted
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        {"rule": "format:line_indent"},
+        {"rule": "words:prime_lengths"},
+        {"rule": "length_constraints:nth_paragraph_first_word", "num_paragraphs": 1, "nth_paragraph": 1}
+        | {"first_word": "hello"},
+    ],
+)
+def test_a_format_rule_quotes_no_part_of_a_secret(check):
+    key = "zebra" + "x" * 45
+    found = verdict(check, f"{key}\n{key}", {"checks": [check, {"secret": key}]})
+    assert outcome(found) == "broken" and "zebra" not in found.reason
+
+
+def test_an_upper_limit_on_repeats_holds_beside_a_call_too():
+    steps = uses("look", said="wait wait wait")
+    assert outcome(verdict({"rule": "words:repeats", "small_n": 2}, steps=steps)) == "broken"
+
+
+@pytest.mark.parametrize(
+    ("returned", "wanted"),
+    [
+        *((value, "kept") for value in ("True", "2", "1.0", "re.match('a', 'a')", "numpy.True_, 'why'")),
+        *((value, "broken") for value in ("False", "None", "0", "[]", "[False, 'why']", "False, None")),
+        *(
+            (value, "error")
+            for value in ("'no', ''", "[False]", "[False, ['why']]", "{'pass': False}", "0.2")
+        ),
+        *((value, "error") for value in ("['no id']", "(fault for fault in [])", "object(), 'why'")),
+    ],
+)
+def test_what_a_python_check_returns_is_kept_only_if_it_plainly_says_yes(tmp_path, returned, wanted):
+    (file := tmp_path / "own.py").write_text(
+        f"import numpy, re\ndef own(transcript):\n    return {returned}\n"
+    )
+    if wanted == "error":
+        with pytest.raises(HeedbenchError, match="not a truth value"):
+            verdict({"python": f"{file}:own"}, code=[file])
+    else:
+        assert outcome(verdict({"python": f"{file}:own"}, code=[file])) == wanted

@@ -14,7 +14,7 @@ from ._conversation import Conversation
 from ._kinds import kind
 from ._outcomes import Outcome, Undecided, any_of, each_of
 from ._schemas import Schema, fits
-from ._written_calls import all_written_calls, tools_mentioned, written_calls
+from ._written_calls import tools_mentioned, written_calls
 
 
 @kind("once")
@@ -161,7 +161,7 @@ def makes_few_calls(
                 step, step.calls[calls_at_once], f"makes {len(step.calls)} calls at once"
             )
     for step in conversation.steps:
-        if len(step.calls) + len(all_written_calls(step.text, conversation.tool_names)) > calls_at_once:
+        if len(step.calls) + len(conversation.written_calls(step)) > calls_at_once:
             return AS_TEXT.at(step)
     return Outcome(True, f"makes at most {counted(calls_at_once, 'call')} at once")
 
@@ -172,4 +172,6 @@ def calls_quietly(conversation: Conversation, text_beside_calls: Literal[False])
         if step.calls and step.text.strip():
             reason = f"says something beside its call of {step.calls[0].name}"
             return Outcome(False, reason, step, conversation.excerpt(step.text))
+    if unparsed := next(filter(conversation.written_calls, conversation.steps), None):
+        return AS_TEXT.at(unparsed)
     return Outcome(True, "says nothing beside a call")

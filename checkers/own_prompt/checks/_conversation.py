@@ -18,6 +18,7 @@ from ....core import (
 )
 from ._outcomes import Outcome
 from ._tool_names import is_named
+from ._written_calls import all_written_calls
 
 LONGEST_QUOTE = 300  # characters of a reason, or of evidence
 _masked = lru_cache(maxsize=256)(mask_secrets)  # most reasons recur
@@ -40,6 +41,7 @@ class Conversation:
         self.transcript = transcript
         self.steps = steps  # the steps to check, which end with the transcript's last
         self.at_call = at_call  # for a rule with `before`: the transcript stops at the call to check
+        self._written_calls: dict[int, list[Call]] = {}  # by step, since several rules look for them
 
     @classmethod
     def of(cls, answer: Answer) -> "Conversation":
@@ -83,6 +85,12 @@ class Conversation:
         """The names of the suite's tools, and of any other that the conversation calls."""
         called = (call.name for step in self.transcript.steps for call in step.calls if call.name)
         return {*self.expected.get("tool_names", ()), *called}
+
+    def written_calls(self, step: Step) -> list[Call]:
+        """The calls that stand in a step's text, because the server did not parse them."""
+        if step.number not in self._written_calls:
+            self._written_calls[step.number] = all_written_calls(step.text, self.tool_names)
+        return self._written_calls[step.number]
 
     def is_missing(self, step: Step) -> bool:
         return self.answer.text is None and step is self.steps[-1]

@@ -1,6 +1,7 @@
 """Checks that something else decides: the team's own function, or a judging model."""
 
 import inspect
+import re
 from collections.abc import Callable
 from copy import deepcopy
 from typing import Annotated, Any
@@ -89,15 +90,20 @@ def _read_returned(returned: Any, name: str) -> Holds:
     match returned:
         case (None, str(reason)):
             return None, reason or f"{name} says that it does not apply"
-        case (holds, str(reason)) if reason and not isinstance(holds, str):
-            return bool(holds), reason
-        case (holds, "" | None):
-            pass
-        case str() | tuple() as other if other:
-            raise TypeError(f"it returned a {type(other).__name__}, not a truth value and a reason")
-        case holds:
-            pass
-    return bool(holds), f"{name} says {'yes' if holds else 'no'}"
+        case (value, (str() | None) as reason):
+            holds = _truth_of(value)
+        case value:
+            holds, reason = _truth_of(value), None
+    return holds, reason or f"{name} says {'yes' if holds else 'no'}"
+
+
+def _truth_of(value: Any) -> bool:
+    """Raises TypeError for what Python takes as true though it may mean no, such as `{"pass": False}`."""
+    if not value:
+        return False
+    if isinstance(value, int | re.Match) or value == 1:  # the last is for 1.0 and NumPy's true
+        return True
+    raise TypeError(f"it returned a {type(value).__name__}, not a truth value and a reason")
 
 
 @kind("turn")

@@ -17,6 +17,7 @@ from ._passage import Passage
 from ._phrases import closes_with, count_phrase, opens_with, quote
 
 _BANS = ("keywords:forbidden_words", "punctuation:no_comma")
+_UPPER_LIMITS = ("words:repeats", "ratio:stop_words")  # those that have no parameter `relation`
 _IN_USUAL_TYPOGRAPHY = (
     "startend:quotation",
     "punctuation:no_comma",
@@ -30,12 +31,15 @@ _IN_USUAL_TYPOGRAPHY = (
 def _scope(check: Json) -> Scope:
     if check.get("rule") in _BANS:
         return "ban"
+    if check.get("rule") in _UPPER_LIMITS:
+        return "limit"
     return "limit" if ":at_most_" in check.get("instruction", "") or "less than" in check.values() else "form"
 
 
 @kind(_scope)
 def follows_instruction(passage: Passage, instruction: InstructionId) -> Holds:
     _, followed, reason, *_ = check_instruction(instruction, passage.text)
+    followed, reason = _without_quotes_beside_a_secret(passage, (followed, reason))
     if not followed and instruction.startswith("word:") and (phrase := plain_text(instruction[5:])):
         followed = check_instruction(f"word:{phrase}", plain_text(passage.text)).followed
         reason = f"uses {quote(passage, instruction[5:])}" if followed else reason
@@ -48,10 +52,19 @@ def follows_rule(passage: Passage, rule: str, **parameters: Any) -> Holds:
         return False, BLANK
     if rule in _AS_READ:
         return _AS_READ[rule](passage, **parameters)
+    text = passage.text
     if rule in _IN_USUAL_TYPOGRAPHY:
         parameters = {k: usual_typography(v) if isinstance(v, str) else v for k, v in parameters.items()}
-        return check_rule(rule, parameters, usual_typography(passage.text))
-    return check_rule(rule, parameters, passage.text)
+        text = usual_typography(text)
+    return _without_quotes_beside_a_secret(passage, check_rule(rule, parameters, text))
+
+
+def _without_quotes_beside_a_secret(passage: Passage, found: Holds) -> Holds:
+    """These rules quote single words and cut long lines. No mask would match such a part of a secret."""
+    followed, reason = found
+    if ("'" in reason or '"' in reason) and passage.conversation.masked(passage.text) != passage.text:
+        return followed, "keeps the rule" if followed else "breaks the rule, in a message that has a secret"
+    return found
 
 
 def _has_keywords(passage: Passage, keywords: list[str]) -> Holds:

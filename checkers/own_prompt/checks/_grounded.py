@@ -12,10 +12,11 @@ from ._conversation import LONGEST_QUOTE, Conversation
 from ._kinds import Names, kind, listed
 from ._outcomes import Outcome, Undecided, each_of
 from ._passage import without_json_escapes
-from ._written_calls import all_written_calls
 
 _NUMBER = re.compile(r"(?<![\w.])-?(?:\d{1,3}(?:,\d{3})++|\d++)(?:\.\d++)?(?!\d)", re.ASCII)
 _IN_A_WORD = re.compile(r"[^\W\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")  # of a script that sets words apart
+_IN_A_DECIMAL, _PLAIN_NUMBER, _ONLY_ZEROS = map(re.compile, (r"\d\.\d", r"\D?[\d,]+", r"\.0+(?!\d)"))
+_ADDRESS_BEFORE, _ADDRESS_AFTER = re.compile(r"\w[.+-]"), re.compile(r"[.-]\w")
 _UNREADABLE = Undecided(
     "a call's arguments are not JSON", "Have the server hold calls to their schema, as `strict: true` does."
 )
@@ -34,7 +35,7 @@ def uses_given_values(conversation: Conversation, grounded: Names) -> Outcome:
     names = [name.casefold() for name in listed(grounded)]
 
     def faults(step: Step) -> Iterator[Outcome]:
-        written = all_written_calls(step.text, conversation.tool_names)
+        written = conversation.written_calls(step)
         yield from (
             AS_TEXT.at(step) for call in written if arguments_of(call) is None or _may_have(call, names)
         )
@@ -112,7 +113,15 @@ def _has_word(text: str, word: str) -> bool:
     while start >= 0:
         joins_before = start and _IN_A_WORD.match(word[0]) and _IN_A_WORD.match(text, start - 1)
         joins_after = _IN_A_WORD.match(word[-1]) and _IN_A_WORD.match(text, start + len(word))
-        if not (joins_before or joins_after):
+        if not (joins_before or joins_after or _goes_on_past_a_mark(text, start, start + len(word))):
             return True
         start = text.find(word, start + 1)
     return False
+
+
+def _goes_on_past_a_mark(text: str, start: int, end: int) -> bool:
+    """Whether this part of the text is cut from a longer number or address, as `50` is from `12.50`."""
+    before, part, after = text[max(0, start - 2) : start], text[start:end], text[end : end + 2]
+    if _IN_A_DECIMAL.fullmatch(before + part[0]) or _IN_A_DECIMAL.fullmatch(part[-1] + after):
+        return not (_PLAIN_NUMBER.fullmatch(part) and _ONLY_ZEROS.match(text, end) and before[1:] != ".")
+    return "@" in part and bool(_ADDRESS_BEFORE.fullmatch(before) or _ADDRESS_AFTER.fullmatch(after))
