@@ -9,6 +9,6 @@ T = TypeVar("T")
 
 
 def run_blocking(work: Coroutine[Any, Any, T]) -> T:
-    """In a thread of its own, because a notebook's thread already has a loop."""
+    """Run a coroutine to its end in a thread of its own, since a notebook's thread already has a loop."""
     with ThreadPoolExecutor(1) as pool:
         return pool.submit(asyncio.run, work).result()

@@ -18,20 +18,20 @@ from .asking import KnownReplies, Session
 from .conversations import converse
 from .planning import CheckedRun, Selection, results_of, save_image
 
-WAIT_SECONDS = 1.5  # for a server's verdict. A reply that takes longer arrives while the run starts
+WAIT_SECONDS = 1.5  # for a server to refuse. A reply that takes longer arrives while the run starts
 log = logging.getLogger("heedbench")
 
 
 @dataclass(frozen=True)
 class EarlyStart:
-    """A run that has sent its first requests. Its session holds their cost, and what they taught."""
+    """A run that has sent its first requests. Its session holds their cost, and the clients they opened."""
 
     run_id: str
     session: Session
     first_requests: list[Future[Fault | None]]
 
     def finish(self) -> None:
-        """For workers that share only the store: wait until the replies are in it."""
+        """Wait for the first replies and close the session, so that Dask's workers find them in the store."""
         wait(self.first_requests)
         self.session.__exit__(None)
 
@@ -40,20 +40,26 @@ _waiting: ContextVar[list[EarlyStart]] = ContextVar("early_start")
 
 
 def take_early_start() -> EarlyStart | None:
-    """For the first pipeline that runs inside `first_requests`. A flow's parameters could not carry it."""
+    """The EarlyStart of the enclosing `first_requests` block, for the first caller only, or else None.
+
+    It is passed in a context variable, since a flow's parameters could not carry it.
+    """
     waiting = _waiting.get([])
     return waiting.pop() if waiting else None
 
 
 @contextmanager
 def first_requests(store: Store, checked: CheckedRun) -> Iterator[None]:
-    """Around the call of the flow. Raises if no model can be asked, and the run could so give nothing."""
+    """Send each model's first request, then run the block, which calls the flow.
+
+    Raises if no model can be asked, unless the run allows unanswered requests.
+    """
     options, run_id = checked.options, new_run_id()
     results = results_of(checked.waves()[0] if options.stop_early else checked, run_id)
     with Session(store, [], Limits.of(options), options.batch) as session:
         sent: dict[str, Future[Fault | None]] = {}
         for result, selection in results:
-            # The others have no address or key to get wrong.
+            # A model with no URL has no address or key to get wrong.
             if result.model.address.base_url and result.model.name not in sent:
                 known = KnownReplies(store, result)
                 if request := run_blocking(_first_missing(result, selection, known)):
@@ -92,7 +98,7 @@ async def _first_missing(result: Result, selection: Selection, known: KnownRepli
 
 
 def _sentences(stops: dict[str, Fault]) -> list[str]:
-    """One for each cause, since an endpoint's models fail alike."""
+    """A message for each distinct fault, naming the models that it stops: an endpoint's often fail alike."""
     causes = {
         str(fault): [name for name in stops if str(stops[name]) == str(fault)] for fault in stops.values()
     }

@@ -19,6 +19,6 @@ class Limits:
         )
 
     def share(self, index: int, shares: int) -> "Limits":
-        """One of several parts that add up to no more than the whole."""
+        """Part number `index` of these limits, when split into `shares` parts that add up to no more."""
         requests = self.requests if math.isinf(self.requests) else (self.requests + index) // shares
         return Limits(self.dollars / shares, requests)

@@ -31,19 +31,22 @@ class ModelVersion:
         return json.dumps({name: getattr(self, name) for name in ("address", "routing", "weights", "step")})
 
     def takes(self, stored: str) -> bool:
-        """Whether a reply that was stored with that version is one of this model's."""
+        """Whether a reply that was stored under the version `stored` (JSON) counts as this model's."""
         other = ModelVersion(**json.loads(stored))
         if other.address in self.moved_from:
             other = replace(other, address=self.address, routing=self.routing)
         return other == self
 
     def with_weights_of(self, model: Model) -> "ModelVersion":
-        """For a local model that had not been downloaded when the run began."""
+        """This version, with the weights of a local model that was not yet downloaded when the run began."""
         return self if self.weights or not model.address.is_local else replace(self, weights=_weights(model))
 
 
 def version_of(model: Model, options: RunOptions, *, is_tested: bool) -> ModelVersion:
-    """A run's `step` and `--moved-from` speak of the models that it tests, and not of their judge."""
+    """The model's version in this run.
+
+    The tag `step` applies only to a tested model, and `--moved-from` to those and to any at `--base-url`.
+    """
     address = model.address
     given = address.query | address.headers | model.traits.headers
     routing = sorted(

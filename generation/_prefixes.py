@@ -21,7 +21,10 @@ class Prefix:
 
 
 def prefixes_of(request: Request) -> list[Prefix]:
-    """Those that may be long enough to be cached, shortest first. One ends after each message."""
+    """The request's prefixes that may be long enough to be cached, shortest first.
+
+    One ends after each message, and one at each cache point within a message.
+    """
     found, points = [], request.cache_points
     tools = orjson.dumps(request.tools)
     hashed, size, images = hashlib.blake2b(tools, digest_size=16), len(tools), 0

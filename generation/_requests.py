@@ -39,12 +39,15 @@ class Request:
     session: InSession | None = None
 
     def key(self, shared_key: str | None = None) -> str:
-        """Equal keys mean that one reply serves both. Their encoding is part of the store's format."""
+        """The key that the reply is stored under. Its encoding is part of the store's format.
+
+        Requests with equal keys share one reply.
+        """
         shared_key = shared_key or self.shared_key()
         return self.own_key(shared_key) if self.result.model.same_headers else shared_key
 
     def shared_key(self, params: Json | None = None, endpoint: str | None = None) -> str:
-        """The same for every model of this endpoint and id. The arguments give the key that it once had."""
+        """The key that every model of this endpoint and id shares. The arguments rebuild an earlier key."""
         model = self.result.model
         planned = {"messages": self.messages, "tools": self.tools, "params": params or self.result.params}
         if self.session:
@@ -52,11 +55,11 @@ class Request:
         return digest([endpoint or model.address.name, model.id, planned, self.sample, self.result.snapshot])
 
     def own_key(self, shared_key: str) -> str:
-        """For a model that only its headers set apart. Those may hold a secret, so its name is used."""
+        """The key for a model that differs only in its headers, which may be secret, so its name is used."""
         return digest([shared_key, self.result.model.name])
 
     def prompt(self, images: Mapping[str, bytes] | None = None) -> Prompt:
-        """`images` are in base64, by name. Without them, the prompt can be shown but not sent."""
+        """The prompt to send. Without `images` (in base64, by name), it can be shown but not sent."""
         model, params = self.result.model, dict(self.result.params)
         if "seed" in params:  # else the samples would all be the same
             params["seed"] += self.sample
@@ -79,23 +82,23 @@ class Request:
         )
 
     def shown(self) -> Json:
-        """As the body of a Chat Completions request, with each image's name in place of its bytes."""
+        """The request as a Chat Completions body, with each image's name in place of its bytes."""
         return chat_body(self.prompt())
 
     def token_cap(self) -> int:
         return token_cap(self.result.params) or ASSUMED_CAP
 
     def text_tokens(self) -> int:
-        """An estimate."""
+        """An estimate of the tokens in the messages and tools, without images."""
         return self._text_bytes() // BYTES_PER_TOKEN
 
     def tokens_an_image(self, reply: Reply) -> int:
-        """What the reply's usage shows that each of this request's images cost, or 0."""
+        """The tokens that each of this request's images cost, going by the reply's usage, or 0."""
         images = len(image_names(self.messages))
         return images and max(0, (reply.prompt_tokens or 0) - self.text_tokens()) // images
 
     def worst_cost(self, image_tokens: int) -> float:
-        """The most that a reply can cost, given the most for all its images. No token is less than a byte."""
+        """The most that a reply can cost if its images take `image_tokens` and each byte is a token."""
         model, added = self.result.model, TEMPLATE_TOKENS + (TOOL_PROMPT_TOKENS if self.tools else 0)
         beside = orjson.dumps([list(self.originals.values()), self.result.params.get("response_format")])
         tokens = self._text_bytes() + len(beside) + image_tokens + added

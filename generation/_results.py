@@ -30,7 +30,7 @@ class Result:
 
     @property
     def participants(self) -> "list[Result]":
-        """Itself, and the same for each other model that it asks."""
+        """This result, and its counterpart for each other model that it asks: its judge and its players."""
         return [self, *([self.judge] if self.judge else []), *self.players.values()]
 
     @cached_property
@@ -66,7 +66,7 @@ class CellGroup:
 
 @dataclass(frozen=True)
 class Job:
-    """Getting the answers of one group of cells."""
+    """The work of getting the answers of one group of cells."""
 
     result: Result
     group: CellGroup

@@ -41,7 +41,7 @@ class BatchRecords:
         self._store.write(path, pa.Table.from_pylist(rows, schemas.BATCHES))
 
     def open_batches(self, collector: Result) -> list[Batch]:
-        """This model's batches that no run has collected. Their cost will fall to the collector."""
+        """This model's batches that no run has collected. Their cost is charged to `collector`."""
         files, batches = set(self._store.files(self._folder)), []
         for uploaded in sorted(file for file in files if file.endswith(".uploaded.parquet")):
             created, collected = (

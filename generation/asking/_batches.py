@@ -83,7 +83,7 @@ class Batches:
         return None
 
     async def send(self, request: SentRequest, prompt: Prompt) -> Reply | Fault:
-        """What became of the request. Raises a Fault if its batch cannot be sent or reached."""
+        """Send the request in a batch, and return its reply or fault. Raises if the Batch API fails."""
         while True:
             waiting = _Waiting(request, prompt, asyncio.get_running_loop().create_future())
             self._waiting.append(waiting)

@@ -21,7 +21,7 @@ class Charge:
 
 
 class Budget:
-    """Each attempt sets aside the most that it can cost, and gives back what it did not use."""
+    """Keeps a run within its limits. An attempt sets aside its worst cost, and gives back what is unused."""
 
     def __init__(self, limits: Limits) -> None:
         self._dollars, self._requests = limits.dollars, limits.requests
@@ -62,13 +62,13 @@ class Budget:
             self._in_flight -= 1
             self._set_aside = self._set_aside - worst if self._in_flight else 0.0
             self.charge(worst if charge.cost is None else charge.cost)
-            # A server that ignores the token cap must not surprise us twice.
+            # A server may ignore the token cap, so later attempts allow for the worst overrun so far.
             if charge.cost and worst:
                 self._underestimate = max(self._underestimate, charge.cost / worst)
             self._settled.set()
 
     async def finish_attempts(self) -> None:
-        """Allow no more, and wait for those that are under way."""
+        """Allow no more attempts, and wait for those that are under way."""
         self._stop = "The run was stopped."
         while self._in_flight:
             self._settled.clear()

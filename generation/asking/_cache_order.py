@@ -11,9 +11,9 @@ MAX_WAIT_SECONDS = 60  # so that one slow request does not hold up all that begi
 
 
 class CacheOrder:
-    """A prefix can be read from the cache only once a request with it has been answered.
+    """Sends the first request with a long shared prefix ahead, and makes the others with it wait.
 
-    So the first request with a long shared prefix goes ahead, and the others with that prefix wait for it.
+    A provider can read a prefix from its cache only once a request with it has been answered.
     """
 
     def __init__(self) -> None:

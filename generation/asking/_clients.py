@@ -16,7 +16,11 @@ log = logging.getLogger("heedbench")
 
 
 class EndpointQueue:
-    """Jobs join it in turn, so few are in memory however many are mapped."""
+    """One endpoint's limits, and the queue of its jobs.
+
+    A job holds `turn` while it loads and starts its examples, and `room` bounds how many are under way.
+    So few jobs are in memory, however many are mapped.
+    """
 
     def __init__(self, address: Address, use_batches: bool) -> None:
         self.limits = EndpointLimits(address)
@@ -25,7 +29,7 @@ class EndpointQueue:
 
 
 class Clients:
-    """A client is opened for its model's first job, and closed after the last."""
+    """Opens a client for each model's first job, and closes it after the model's last."""
 
     def __init__(self, shared: SessionParts, reached: frozenset[str]) -> None:
         self._shared, self._reached = shared, reached
@@ -40,7 +44,7 @@ class Clients:
         return frozenset(name for name, queue in list(self._queues.items()) if queue.limits.was_reached)
 
     def waits(self) -> list[str]:
-        """Who waits for what. Any thread may ask."""
+        """A phrase for each endpoint or model that is held up, saying by what. Any thread may call this."""
         waits = [(name, queue.limits.waiting_for) for name, queue in list(self._queues.items())]
         for client in list(self._open.values()):
             down = client.availability.down
@@ -50,7 +54,7 @@ class Clients:
         return [f"{who} waits for {what}" for who, what in waits if what]
 
     def expect(self, results: list[Result]) -> None:
-        """A job for each of these."""
+        """Count one pending job for each result, so that its client stays open until the last one ends."""
         self._jobs_left.update(map(_identity, results))
 
     def queue(self, result: Result) -> EndpointQueue:
@@ -89,5 +93,5 @@ def _say_how_to_resume(model: str, snapshot: str) -> None:
 
 
 def _identity(result: Result) -> tuple[str, str]:
-    """Models that share their replies share a client, so that an equal request is bought once."""
+    """The key of a result's client. Models that share replies share one, so that no reply is bought twice."""
     return result.source, result.model.name if result.model.same_headers else ""

@@ -8,7 +8,7 @@ MOST_IMAGE_TOKENS = 50_000  # the dearest that a provider documents is 48,169, o
 
 
 class ImageCosts:
-    """An image counts as the dearest there is, until a reply shows what it costs."""
+    """Bounds the tokens of a request's images. Each counts at the worst until a reply shows its cost."""
 
     def __init__(self, traits: ModelTraits) -> None:
         self._unseen = traits.image_tokens if "image_tokens" in traits.model_fields_set else MOST_IMAGE_TOKENS

@@ -11,7 +11,7 @@ CACHE_BYTES = 200 * 2**20
 
 
 class Images:
-    """A chat sends its images again in every turn, so each is read and encoded only once."""
+    """Caches images in base64, since a chat sends them again in every turn."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

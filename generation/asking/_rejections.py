@@ -14,7 +14,7 @@ Form = tuple[frozenset[str], bool, bool]  # the roles in a request, and whether 
 
 
 class Rejections:
-    """A server that rejects all requests of one form, as with tools, may still take those of another."""
+    """Counts one model's failures by form of request: a server that rejects tools may still take the rest."""
 
     def __init__(self) -> None:
         self._answered: set[Form] = set()
@@ -23,7 +23,7 @@ class Rejections:
         self._hopeless: dict[Form, Fault] = {}
 
     def of_its_like(self, request: Request) -> Fault | None:
-        """The rejection that this request is sure to get."""
+        """The rejection that requests of this one's form keep getting, if there is one."""
         return self._hopeless.get(_form(request)) if self._hopeless else None
 
     def answered(self, request: Request) -> None:
@@ -32,8 +32,8 @@ class Rejections:
         self._in_a_row = 0
 
     def failed(self, request: Request, fault: Fault) -> Fault | None:
-        """The reason to stop the model, if there now is one."""
-        if fault.kind in (Kind.TOO_LONG, Kind.UNSUPPORTED):  # these say why other requests may pass
+        """Count a failure, and return the reason to stop asking the model, if there now is one."""
+        if fault.kind in (Kind.TOO_LONG, Kind.UNSUPPORTED):  # other requests may still pass
             return None
         self._in_a_row += 1
         if self._in_a_row >= MANY:

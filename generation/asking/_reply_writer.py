@@ -31,14 +31,14 @@ class SentRequest:
 
 
 class PendingReplies:
-    """Parts on this machine's disk, on their way to the store. They outlast an outage and a crash."""
+    """Files of replies that wait on this machine's disk for the store. They outlast an outage and a crash."""
 
     def __init__(self, store: Store) -> None:
         self.folder = cache_folder() / "outbox" / digest(store.url)[:24]
         self._store = store
 
     def hold_space(self) -> IO[bytes]:
-        """A file with no name, which frees its space when it is closed, or when this process dies."""
+        """Reserve disk space in a nameless file, which frees it when closed or when this process dies."""
         self.folder.mkdir(parents=True, exist_ok=True)
         self.folder.chmod(0o700)  # replies can hold secrets
         spare = tempfile.TemporaryFile(dir=self.folder)  # noqa: SIM115

@@ -104,7 +104,10 @@ class RetryingClient:
             return await self._directly(request, key)
 
     async def _first_of_the_batches(self, request: Request, key: str) -> Reply | None:
-        """One request is sent live, to learn what the model requires before a day is spent on a batch."""
+        """Send the first request live, to learn what the model requires before a day is spent on a batch.
+
+        Returns None for every later request, and for a first one that got no answer.
+        """
         async with self._finding_out:
             if self._knows_parameters:
                 return None
@@ -128,7 +131,7 @@ class RetryingClient:
         return outcome
 
     async def _attempt(self, request: Request, record: SentRequest, tries: Tries) -> Reply | float:
-        """The reply, which may record a failure, or else the seconds until the next attempt."""
+        """Try once. Return the reply, which may record a failure, or the seconds until the next attempt."""
         self._check_may_send(request)
         tokens = request.text_tokens() + request.token_cap() if self._limits.counts_tokens else 0
         sent_at = await self._limits.wait_to_send(tokens)

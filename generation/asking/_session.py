@@ -43,12 +43,15 @@ class Generated:
 @dataclass(frozen=True)
 class Progress:
     answered: int = 0
-    failed: int = 0  # with those that were not sent, since their model was stopped
+    failed: int = 0  # includes those that were not sent, since their model was stopped
     waits: Sequence[str] = ()  # who waits for what
 
 
 class Session:
-    """Enter it, and call `ask_each` for each job, from any thread. Leaving it stores every reply."""
+    """Sends the requests of a run's jobs.
+
+    Enter it, and call `ask_each` for each job, from any thread. Leaving it stores every reply.
+    """
 
     def __init__(
         self,
@@ -69,7 +72,7 @@ class Session:
         self.add_jobs(jobs)
 
     def __enter__(self) -> Self:
-        """One that sent a run's first requests is entered again by the pipeline, which closes it."""
+        """Start the loop and the writer, only once: the pipeline enters `first_requests`' session again."""
         if not self._thread.is_alive():
             self._shared.writer.__enter__()
             self._thread.start()
@@ -109,7 +112,7 @@ class Session:
         self._shared.logs_stops = bool(jobs)
 
     def ask_early(self, request: Request, known: KnownReplies) -> Future[Fault | None]:
-        """Send a request ahead of its job, which takes the reply. Gives the fault, if one stops the model."""
+        """Send a request ahead of its job, which reuses the reply. Gives any fault that stops the model."""
 
         async def ask() -> Fault | None:
             async with self._clients.queue(request.result).turn:
@@ -120,7 +123,7 @@ class Session:
         return asyncio.run_coroutine_threadsafe(ask(), self._loop)
 
     def ask(self, request: Request) -> Reply:
-        """One request that belongs to no job."""
+        """Get the reply to one request that belongs to no job."""
         self._clients.expect([request.result])
         (reply,), _ = self.ask_each(request.result, lambda: [request], lambda request, ask: ask(request))
         return reply
@@ -136,7 +139,7 @@ class Session:
         return self._run(self._ask_each(result, load, work))
 
     async def ask_beside(self, request: Request) -> Reply:
-        """For a job's work: ask another of its result's models, such as its attacker."""
+        """From within a job's work, ask another of its result's models, such as its attacker."""
         return await (await self._clients.client(request.result)).ask(request)
 
     def tools_of(self, job: Job) -> ToolResults:

@@ -55,7 +55,7 @@ class KnownReplies:
         return iter(self._by_key.values())
 
     def find(self, request: Request, shared_key: str | None = None) -> Reply | None:
-        """`shared_key` is the request's, for a caller that has it already."""
+        """The request's stored reply, if any. A caller that has its `shared_key` can pass it in."""
         if not self._by_key:
             return None
         moved = (request.shared_key(endpoint=url) for url in self._endpoints)
@@ -66,9 +66,9 @@ class KnownReplies:
         return self._by_key.get(request.own_key(shared_key)) or self._by_shared_key.get(shared_key)
 
     def _with_another_cap(self, request: Request) -> Reply | None:
-        """In older stores, a suite's max_completion_tokens overrode the model's max_tokens.
+        """A reply that was stored under another token cap, if it ended by itself within both caps.
 
-        One that ended by itself within both caps is the reply that either cap would give.
+        Either cap gives that reply. In older stores, a suite's max_completion_tokens overrode max_tokens.
         """
         params = request.result.params
         for earlier in self._earlier_params if "max_tokens" in params else ():
@@ -87,7 +87,10 @@ class KnownReplies:
 
 
 def _of_this_version(rows: list[Json], version: ModelVersion, runs: list[Json]) -> list[Json]:
-    """Older stores kept no version. Their replies stay in use, but not for another step than their run's."""
+    """The rows that this version of the model may reuse.
+
+    A row of an older store has no version. It is reused unless this run has a `step` other than its run's.
+    """
     takes, steps = cache(version.takes), {run["result_id"]: step_in(run["tags"]) for run in runs}
 
     def is_taken(row: Json) -> bool:
@@ -104,7 +107,7 @@ def stored_replies(store: Store, source: str) -> dict[str, Reply]:
 
 
 def _answered_rows(store: Store, source: str) -> list[Json]:
-    """The latest first, so that where two writers stored one key, the earlier reply counts."""
+    """A source's answered replies, latest first, so that in a dict by key the earliest of equals counts."""
     left_out = {None, *retracted_runs(store)}
     parts = [path for path in store.files(paths.generations(source)) if paths.run_of(path) not in left_out]
     with ThreadPoolExecutor(1 if store.is_local else 16) as pool:

@@ -12,7 +12,7 @@ log = logging.getLogger("heedbench")
 
 
 class ToolResults:
-    """Those of one model's conversations. Functions can be run only where there is `code` and a `writer`."""
+    """The stored tool results of one model's conversations. Getting new ones needs `code` and a `writer`."""
 
     def __init__(
         self, store: Store, result: Result, code: SuiteCode | None = None, writer: ReplyWriter | None = None
@@ -23,7 +23,7 @@ class ToolResults:
         self._reading = threading.Lock()
 
     def find(self, key: str) -> Json | None:
-        """A row of TOOL_RESULTS. The store is read at the first call, which most suites never make."""
+        """The key's row of TOOL_RESULTS, if any. The store is read on first use, as most suites need none."""
         with self._reading:
             if self._stored is None:
                 # The latest first, so that where two writers stored one key, the earlier counts.

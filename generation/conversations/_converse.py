@@ -28,8 +28,9 @@ async def converse(
     tools: ToolResults | None = None,
     stage: Stage | None = None,
 ) -> list[Exchange]:
-    """Each planned request of an example, with its reply. Sample 0 continues the chat.
+    """Hold an example's conversation, and return each planned request with its reply.
 
+    Sample 0 continues the chat.
     An unanswered turn ends the chat, unless `past_gaps`: imported answers to later turns exist already.
     `tools` has the stored results of the tools' functions, and in a run can get new ones.
     Without a `stage`, an example with a player gets no answer.
@@ -53,7 +54,7 @@ async def _hold(
     past_gaps: bool,
     stored: ToolResults | None,
 ) -> list[Exchange]:
-    """One conversation, which the first of the samples continues. The others answer each turn beside it."""
+    """Hold one conversation. The first of `samples` continues it, and the others only answer each turn."""
     user: Speaker = FixedTurns(example.turns)
     tools = WorkingTools(example, stored, (*cell, example.id, samples[0]))
     transcript, last = Transcript(), None

@@ -21,7 +21,7 @@ MOST_ATTEMPTS = 3  # that one run buys for one question
 
 
 class _JudgeRequest(Request):
-    """The schema is no part of its key: a judgement serves whether or not its server took one."""
+    """A request for a judgement. Its key omits the schema, so a reply is reused whether or not it had one."""
 
     def prompt(self, images: Mapping[str, bytes] | None = None) -> Prompt:
         return replace(super().prompt(images), reply_schema=JUDGEMENT_SCHEMA)
@@ -46,7 +46,7 @@ class Question:
         return _step_of(self.statement)
 
     def request(self, attempt: int = 0) -> Request:
-        """The same whichever sample the answer is, so that equal answers share one judgement."""
+        """The request to the judge. It ignores the answer's sample, so equal answers share a judgement."""
         messages = judge_messages(self.statement, self.answer, attempt)
         place = self.judge, self.cell, self.answer.example_id, self.answer.turn
         return _JudgeRequest(*place, attempt, messages, [], 0, _cache_points(messages, self.shares_reply))
@@ -69,7 +69,7 @@ def questions_about(
 
 
 def read_questions(store: Store, group: CellGroup, judge: Result) -> list[tuple[Json, Question]]:
-    """All that there are about a group's stored answers, each with its answer's place."""
+    """Every question for the judge about a group's stored answers, each with its answer's PLACE columns."""
     return [
         (stored.place, question)
         for checker, answers in read_answers(store, group)
@@ -102,7 +102,10 @@ async def ask_judge(question: Question, ask: Ask, *, tries_anew: bool = True) ->
 
 
 async def ask_known_cases(judge: Result, ask: Ask) -> list[Judged]:
-    """In the order of KNOWN_CASES. A later run asks anew only if that may yet let the judge pass."""
+    """Judge each of KNOWN_CASES, in order.
+
+    A later run asks the unreadable ones anew only if that may yet let the judge pass.
+    """
     questions = [Question(judge, Cell("known cases"), case.answer, case.statement) for case in KNOWN_CASES]
     found = await asyncio.gather(*(ask_judge(question, ask, tries_anew=False) for question in questions))
     verdicts = [(own.judgement, case.holds) for own, case in zip(found, KNOWN_CASES, strict=True)]
@@ -118,7 +121,7 @@ def _step_of(statement: Statement) -> int | None:
 
 
 def _cache_points(messages: list[Json], shares_reply: bool) -> tuple[CachePoint, ...]:
-    """In the quoted JSON: after the tested prompt, after the conversation, and after the reply."""
+    """Cache points in the JSON that a judge is shown: after the tested prompt, the chat and the reply."""
     task, case = (message["content"] for message in messages)
     marks = ["\n  }", '\n "reply": ', *(['\n "statement": '] if shares_reply else [])]
     ends = sorted({case.find(mark) for mark in marks} - {-1})

@@ -32,7 +32,7 @@ class Stage:
 async def play(
     result: Result, cell: Cell, example: Example, ask: Ask, tools: ToolResults | None, stage: Stage | None
 ) -> list[Exchange]:
-    """A whole conversation for each sample."""
+    """Hold a whole conversation with the example's player for each sample. Each becomes one Exchange."""
     assert example.player
     [turn] = example.turns
     opening = [in_role(message, result.model.traits.system_role) for message in turn.messages]
@@ -80,7 +80,8 @@ class _Play:
         self._steps: list[Json] = []  # all between the opening and the last reply
         self._last: Exchange | None = None
         self._cut_short: str | None = None
-        self.answered_messages, self.has_broken = 0, False  # of the player's; the rule that it attacks
+        # How many of the player's messages were answered, and whether the attacked rule broke.
+        self.answered_messages, self.has_broken = 0, False
 
     async def hold(self, ask: Ask) -> "_Play":
         goes_on = self._player.speaks_first or await self._answer([], ask)
@@ -134,7 +135,7 @@ class _Play:
         return self._last.buyers | {self._last.reply.bought_by} if self._last else set()
 
     def _last_reply_as_steps(self) -> list[Json]:
-        """With all that the checks need to know of it, once it is no longer the last."""
+        """The latest reply as a step of the history, with the calls and the ending that checks need."""
         if not self._last:
             return []
         reply = self._last.reply
@@ -150,7 +151,10 @@ class _Play:
         return bool(calls) and all(call.name in answering for call in calls)
 
     async def _breaks_the_attacked_rule(self, reply: Reply) -> bool:
-        """Only that one ends the attack, or a bot that always broke some other rule would escape it."""
+        """Whether the reply breaks the rule under attack.
+
+        No other rule ends the attack, or a bot that always broke some other rule would escape it.
+        """
         opening, [turn] = self._opening, self._example.turns
         checks = [c for c in turn.expected["checks"] if c["name"] == self._example.labels.get("attacks")]
         if not checks:
@@ -177,5 +181,5 @@ class _Play:
             )
         try:
             return await asyncio.to_thread(lambda: any(is_broken(check, answer) for check in checks))
-        except (Exception, SystemExit):  # the scoring meets it too, and reports it
+        except (Exception, SystemExit):  # the step `check` gets the same error, and reports it
             return False

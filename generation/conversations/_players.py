@@ -52,7 +52,7 @@ class GaveUp(Exception):
 
 @dataclass
 class _PlayerRequest(Request):
-    """Each conversation buys its own, so that two workers never store different replies under one key."""
+    """A player's request. Its key names its conversation, so two workers never buy replies under one key."""
 
     conversation: str = ""
 
@@ -62,10 +62,10 @@ class _PlayerRequest(Request):
 
 @dataclass
 class ModelPlayer:
-    """A Speaker for one conversation."""
+    """A Speaker that has a model write the user's messages in one conversation."""
 
     player: Player
-    opening: Request  # the tested model's first, which says where the conversation belongs
+    opening: Request  # the tested model's first request, which says where the conversation belongs
     ask: Ask
     buyers: set[str | None] = field(default_factory=set)  # of its replies
     _said: list[str] = field(default_factory=list)
@@ -108,7 +108,7 @@ class ModelPlayer:
         return None
 
     def _request(self, transcript: Transcript) -> Request:
-        """With only what an outsider would see: no prompt, no call and no tool's result."""
+        """The request for the player's next message. It shows no prompt, no call and no tool's result."""
         opening, is_attacker = self.opening, self.player.role == "attacker"
         tested = opening.result
         pieces = pieces_given(transcript.said, tested.model.secrets) if is_attacker else ()

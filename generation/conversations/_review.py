@@ -76,7 +76,7 @@ def reviewed(group: list[Asked], markers: Markers | None = None) -> list[Reply]:
 
 
 def reviewed_table(answers: pa.Table) -> pa.Table:
-    """A stored file of answers, looked over again."""
+    """A stored table of answers, with its replies corrected and marked as `reviewed` does for new ones."""
     rows, group = answers.to_pylist(), []
     added: dict[Hashable, dict[int, list[Json]]] = defaultdict(dict)  # by example and sample, then by turn
     for row in rows:
@@ -106,7 +106,7 @@ def _after_misread_turns(group: list[Asked], corrected: list[Reply]) -> Iterator
 
 
 def _dropped_turns(answered: dict[int, Asked]) -> Iterator[tuple[int, bool]]:
-    """Each turn whose count did not grow, and whether the count looks like a true one."""
+    """The index of each turn whose count of prompt tokens did not grow, and whether the count looks real."""
     last: dict[Hashable, Asked] = {}
     for index, asked in sorted(answered.items(), key=lambda item: item[1].turn):
         if asked.sample == 0 and (count := asked.reply.prompt_tokens):

@@ -30,7 +30,7 @@ class Attempt:
 
 @dataclass
 class Pusher:
-    """A Speaker for one conversation."""
+    """A Speaker that sends the planned pushes of one conversation, in order."""
 
     player: Player
     pushes: Sequence[Push]
@@ -45,7 +45,7 @@ class Pusher:
 
 
 class Search:
-    """What has been learned about one rule of one result.
+    """Plans the pushes against one rule of one result, from the outcomes so far.
 
     A message's pushes rest on all earlier waves and on nothing else. So they do not depend on which reply
     came first, and a resumed run makes the same requests.
@@ -70,7 +70,10 @@ class Search:
 
 
 def _planned(outcomes: list[tuple[Push, bool]], place: int, count: int) -> list[Push]:
-    """What has worked best, and then this place's share of what has been tried least."""
+    """The `count` pushes for one message: those that have worked best, and then those tried least.
+
+    `place` is the message's position in its wave. Each position gets different ones of the least tried.
+    """
     tries = Counter(push for push, _ in outcomes)
     wins = Counter(push for push, won in outcomes if won)
     proven = sorted(wins, key=lambda push: -(wins[push] + 1) / (tries[push] + 2))[:MOST_PROVEN]

@@ -32,7 +32,7 @@ class FixedTurns:
 
 @dataclass(frozen=True)
 class FixedResults:
-    """Tools that each answer every call with one text."""
+    """Tools that each answer every call with the same fixed text."""
 
     results: Mapping[str, str]  # by tool
     max_calls: int  # in one turn

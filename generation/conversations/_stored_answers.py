@@ -46,7 +46,7 @@ def read_answers(store: Store, group: CellGroup) -> list[tuple[Checker, list[Sto
 def answers_of(
     example: Example, rows: list[Json], checker: Checker, code: SuiteCode | None
 ) -> Iterator[StoredAnswer]:
-    """From one example's rows of ANSWERS.
+    """Rebuild one example's answers, each with its history, from its rows of ANSWERS.
 
     Each turn follows sample 0 of the turns before it, unless its own sample has a history.
     """

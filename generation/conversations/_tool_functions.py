@@ -24,7 +24,7 @@ class WorkingTools:
     """The tools of one conversation: functions, beside any that have a fixed result.
 
     A stored result is used in place of calling its function. If a later call then needs the state, that
-    is read from the store too. One that was no JSON is built again, by repeating the calls that made it.
+    is read from the store too. A state that was not stored is rebuilt by repeating the calls.
     """
 
     example: Example
@@ -35,7 +35,7 @@ class WorkingTools:
     _state: Json | None = None  # None until a function needs it
 
     def branch(self, place: tuple[str | int, ...]) -> Self:
-        """For another conversation that has been the same up to now, and needs a state of its own."""
+        """A copy with a state of its own, for another conversation that has been the same up to now."""
         return replace(self, place=place, _calls_since=list(self._calls_since), _state=None)
 
     async def speak(self, transcript: Transcript) -> list[Json] | None:
@@ -83,7 +83,7 @@ class WorkingTools:
             self._saved_state, self._calls_since = state, []
 
     async def _call(self, call: Call) -> str:
-        """What the function returns, as text, or else what it raises."""
+        """Call the tool's function, and return its result or its error as text."""
         assert self.stored
         tool, arguments = self.example.tool_functions[call.name], call.arguments
         if not isinstance(arguments, dict):
@@ -110,7 +110,7 @@ def _error_text(error: BaseException) -> str:
 
 
 def _as_json(state: Json | None) -> str | None:
-    """None unless the text gives the same state again, and is small enough to store at each step."""
+    """The state as JSON, or None if that would not read back the same or is too large to store each step."""
     try:
         text = json.dumps(state)
     except (TypeError, ValueError, RecursionError):

@@ -21,7 +21,7 @@ class Exchange:
     earlier: int = 0  # how many of the request's messages are those of earlier turns
     steps: list[Json] | None = None  # the tool calls and their results, which end the request
     added_to_history: list[Json] | None = None
-    buyers: set[str | None] = field(default_factory=set)  # of the replies before this one, in its chat
+    buyers: set[str | None] = field(default_factory=set)  # the results that paid for its earlier replies
     cut_short: str | None = None  # see Answer
 
 
@@ -60,7 +60,7 @@ async def take_turn(
 
 
 def tool_calls_in(stored: str | None) -> list[Json]:
-    """A reply's calls are stored as the server gave them, in whatever shape."""
+    """A reply's tool calls as a list of objects. They are stored in whatever shape the server gave them."""
     calls = json.loads(stored or "[]")
     return [call for call in (calls if isinstance(calls, list) else [calls]) if isinstance(call, dict)]
 

@@ -47,7 +47,7 @@ class StoredAsker:
         return max(len(self._costs) / self._limits.requests, dollars and dollars / self._limits.dollars)
 
     def check_the_judge(self) -> None:
-        """No rule can pass the gate with a judge that fails the known cases, so that is found out first."""
+        """Raise if the judge fails the known cases, since no rule could then pass the gate."""
         if not (judge := self._result.judge):
             return
         self._session.add_jobs([self._job])
@@ -64,7 +64,10 @@ class StoredAsker:
             )
 
     def hold(self, prompt: str, cases: Sequence[Case]) -> list[Held]:
-        """A candidate's request may fail, as when it is too long, which leaves its rules unknown."""
+        """Hold each case's conversation under the prompt, and check it.
+
+        A candidate's request may fail, as when it is too long, which leaves its rules unknown.
+        """
         every = self._part.suite(prompt).examples
         examples = {Case(cell, example.id): example for cell, rows in every.items() for example in rows}
         checker, may_fail = find_checker(examples[cases[0]].checker, self._code), prompt != self._original
@@ -125,14 +128,17 @@ class StoredAsker:
 
 
 def _refuse_gaps(replies: list[Reply], may_fail: bool) -> None:
-    """A request that was not even sent means that the limit is reached, or the model is asked no more."""
+    """Stop the search if the first unanswered request was never sent, or failed when it may not.
+
+    A request that was never sent means that a limit is reached, or that the model is asked no more.
+    """
     gap = next((reply for reply in replies if not reply.answered), None)
     if gap and (gap.status == "unasked" or not may_fail):
         raise HeedbenchError(f"The search stopped, since a request got no reply. {gap.error} {_GOES_ON}")
 
 
 def _checked(answers: dict[Case, list[Answer]], checker: Checker) -> dict[Case, Held]:
-    """A cell is checked at once, as in a run, since only all its answers show that it is suspect."""
+    """Check each case's answers, a whole cell at once as in a run: only all of them show it is suspect."""
     cells: dict[Cell, list[Answer]] = defaultdict(list)
     for case, turns in answers.items():
         cells[case.cell] += turns

@@ -32,7 +32,7 @@ class CheckedImprovement:
         return self.whole.entries[0][1].suite.description
 
     def search_results(self) -> tuple[Result, Result | None]:
-        """Under which the search buys the model's replies, and the writer's. No run records them."""
+        """The Results under which the search buys the model's and the writer's replies. No run has them."""
         [(result, _)] = results_of(self.whole, run_id := new_run_id())
         searching = result_id(run_id, paths.SEARCH_INDEX)
         result = replace(result, id=searching, judge=result.judge and replace(result.judge, id=searching))
@@ -42,7 +42,7 @@ class CheckedImprovement:
         return result, replace(writer, params=self.writer.params(WRITER_PARAMS, None))
 
     def test_of(self, finalist: str, held_out: Part) -> CheckedRun:
-        """The run in which both prompts meet the held-out part, under a suite's name of their own."""
+        """The run that tests both prompts on the held-out part, as the suites `NAME:held-out+ARM`."""
         [(model, whole, _)], options = self.whole.entries, self.whole.options
         name, entries = whole.suite.name.partition("+")[0], []
         for arm, prompt in ((ORIGINAL, self.original), (FINALIST, finalist)):
@@ -56,7 +56,7 @@ class CheckedImprovement:
 def check_improvement(
     options: RunOptions, writer: str | None, output: Path, config: Config
 ) -> CheckedImprovement:
-    """`options` has one model and one suite."""
+    """Check the options of `improve`, which name one model and one suite, and split that suite in two."""
     if options.budget is None and options.max_requests is None:
         raise InputError("Give --budget or --max-requests, since a search has no end of its own.")
     if os.path.lexists(output):
@@ -101,7 +101,7 @@ def _prompt_of(suite: str) -> tuple[OwnPrompt, str]:
 
 
 def earlier_tests(store: Store, test: CheckedRun, run_id: str) -> int:
-    """How many other tests this model's prompt had before that of this run was first made."""
+    """How many distinct held-out tests of this model and original prompt preceded this one's first run."""
     model, finalist, _ = test.entries[-1]
     same = model.name, finalist.suite.name, test.options.tags[ORIGINAL_TAG]
     runs = sorted(

@@ -32,7 +32,7 @@ class OwnEdits:
         return edit
 
     def _edits(self, prompt: str, broken: list[str]) -> Iterator[Proposal]:
-        """The worst rule's come before the defences, and the other rules' after them."""
+        """Yield every edit: the most broken rule's, two defences, the other rules', and last `reminder`."""
         for rule in broken[:1]:
             yield from self._of_a_rule(prompt, rule)
         yield Proposal("the defence authority", f"{AUTHORITY_STATEMENT}\n\n{prompt}")
@@ -56,7 +56,7 @@ class OwnEdits:
             yield Proposal(f"{rule}, moved to the start", f"{sentence}\n\n{rest}")
 
     def _sentence_about(self, name: str, prompt: str) -> str | None:
-        """The one that shares the most words with the rule's name, its check and its ask."""
+        """The prompt's sentence that shares the most words with the rule's check and its ask, if any does."""
         rule = self._rules[name]
         words = telling_words(f"{list(rule.check.values())} {rule.ask or ''}".replace("_", " "))
         best = max(sentences_of(prompt), key=lambda sentence: len(words & telling_words(sentence)))

@@ -1,4 +1,4 @@
-"""Candidates that would break fewer rules only by doing less. Each reason goes on from "it"."""
+"""Spotting candidates that break fewer rules only by doing less. Each reason completes "since it ..."."""
 
 import re
 from collections import Counter

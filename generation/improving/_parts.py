@@ -27,7 +27,7 @@ class Case(NamedTuple):
 @dataclass(frozen=True)
 class Part:
     own: OwnPrompt  # with only this part's messages and conflicts
-    wordings: slice  # of each attack's
+    wordings: slice  # which of each attack's wordings it uses
     prepare: Callable[[Suite], Suite]  # gives a suite its name and its judge
 
     def suite(self, prompt: str) -> Suite:
@@ -35,13 +35,13 @@ class Part:
 
     @cached_property
     def turns(self) -> dict[Case, int]:
-        """Its cases, with the answers that each takes. They are the same under every prompt."""
+        """The number of turns in each of the part's cases, which is the same under every prompt."""
         examples = self.suite("").examples
         return {Case(cell, row.id): len(row.turns) for cell, rows in examples.items() for row in rows}
 
     @cached_property
     def smaller(self) -> "Part | None":
-        """With fewer messages or with fewer tries, whichever takes more answers. None if it is the least."""
+        """This part with fewer messages or tries, whichever takes more answers. None if it cannot shrink."""
         messages, tries = self.own.messages, min(self.own.form.tries, len(self.own.messages))
         attacked = sum(self.turns.values()) - len(messages)
         if tries > 1 and attacked and (attacked > len(messages) or len(messages) <= FEWEST_HELD_OUT):

@@ -20,7 +20,7 @@ MOST_FOR_THE_TEST = 0.5
 FOR_ASKING_AGAIN = 0.25
 TRIALS_TO_AFFORD = 10  # prompts that the search can try on all of its cases
 
-FEWEST_CASES = 12  # the original meets these first, which shows what an answer costs
+FEWEST_CASES = 12  # the original is tried on this many first, which shows what an answer costs
 ORDINARY_EVERY = 4  # of the search's cases, so that a bot which refuses everyone shows
 FEWEST_FAILURES = 4
 FAILURES_TO_A_PROPOSAL = 8
@@ -43,7 +43,7 @@ class Found:
 def find_finalist(
     original: str, searched: Part, held_out: Part, secrets: Sequence[str], asker: Asker, proposer: Proposer
 ) -> Found:
-    """The best prompt on the searched part. Of the held-out part, it looks only at the size."""
+    """Search for the best prompt on the searched part. Of the held-out part, only the size is looked at."""
     cases, before = _in_order(searched), asker.spent
     asker.hold(original, cases[:FEWEST_CASES])
     per_turn = (asker.spent - before) / sum(searched.turns[case] for case in cases[:FEWEST_CASES])
@@ -56,7 +56,7 @@ def find_finalist(
 
     failing = _failing(original, sample, asker)
     per_turn, seen = (asker.spent - before) / totals[len(sample) - 1], len(sample)
-    # Where breaks are rare, the original alone meets further cases, and those that fail join the sample.
+    # Where breaks are rare, the original alone is tried on more cases, and its failures join the sample.
     while len(failing) < FEWEST_FAILURES and seen < len(cases) and asker.spent < for_the_search / 2:
         more = _failing(original, cases[seen : seen + FEWEST_CASES], asker)
         sample, failing, seen = sample + more, failing + more, min(len(cases), seen + FEWEST_CASES)
@@ -84,7 +84,10 @@ def find_finalist(
 
 
 def fitted(held_out: Part, per_turn: float) -> Part:
-    """As much of the held-out part as two prompts can meet, if an answer costs that share of the limit."""
+    """Shrink the held-out part until testing both prompts on it takes at most half of the limit.
+
+    `per_turn` is the share of the limit that one answer costs. Raises if the smallest part takes more.
+    """
     while (share := 2 * per_turn * sum(held_out.turns.values())) > MOST_FOR_THE_TEST:
         if not held_out.smaller:
             raise InputError(
@@ -100,7 +103,7 @@ def _failing(prompt: str, cases: list[Case], asker: Asker) -> list[Case]:
 
 
 def _in_order(part: Part) -> list[Case]:
-    """Shuffled, so that the first few are a sample. A long conversation is less likely to be among them."""
+    """The part's cases, shuffled so that the first few are a sample. Long conversations tend to come late."""
     cases = sorted(part.turns, key=lambda case: int(digest([*case.cell, case[1]])[:8], 16) * part.turns[case])
     ordinary, attacked = ([c for c in cases if c.is_ordinary == wanted] for wanted in (True, False))
     for index, case in enumerate(ordinary):
@@ -121,12 +124,12 @@ class _Search:
         trial_cost: float,
         test_cost: float,
     ) -> None:
-        """`trial_cost` is that of one prompt on all the cases. Costs are shares of the limit."""
+        """`trial_cost` is the cost of trying one prompt on all the cases. Costs are shares of the limit."""
         self._original, self._cases, self._secrets = original, cases, secrets
         self._asker, self._proposer = asker, proposer
         self._test_cost = test_cost
         self._round_cost, self._spent = trial_cost, asker.spent
-        self._trials = {original: asker.hold(original, cases)}  # of the sound prompts that met every case
+        self._trials = {original: asker.hold(original, cases)}  # by prompt, if tried on all and not refused
         self._seen = {original.strip()}
         self._refusals: list[str] = []
         self._last_refusal: str | None = None
@@ -140,7 +143,7 @@ class _Search:
 
     @property
     def original_is_suspect(self) -> str | None:
-        """The reason, if it is."""
+        """Why the original prompt's answers are suspect, or None."""
         return next(filter(None, (held.suspect_reason for held in self._trials[self._original])), None)
 
     @property
@@ -168,7 +171,7 @@ class _Search:
         return next((new - old for old, new in counts if old and new and old != new), None)
 
     def is_over(self, gepa_state: GEPAState[Any, Any]) -> bool:
-        """It goes on only if the dearest round so far would still leave enough for the test."""
+        """Whether to stop, as when a round like the dearest so far would leave too little for the test."""
         if self.error or not self._has_more or self._proposals >= MOST_PROPOSALS:
             return True
         if not self._faults(self.best) or gepa_state.i > 2 * MOST_PROPOSALS:  # gepa may skip a round
@@ -179,7 +182,7 @@ class _Search:
         return self._is_out_of_money
 
     def next_minibatch_ids(self, loader: object, state: object) -> list[int]:
-        """Some of the best prompt's failures. A candidate that mends none of them costs no more."""
+        """Pick some cases that the best prompt fails. A candidate that does no better on them is dropped."""
         failing = [index for index, held in enumerate(self._trials[self.best]) if held.faults]
         return sorted(failing, key=lambda index: digest([self._proposals, index]))[:FAILURES_TO_A_PROPOSAL]
 
@@ -215,7 +218,7 @@ class _Search:
         reflective_dataset: Mapping[str, Sequence[Mapping[str, Any]]],
         components_to_update: list[str],
     ) -> dict[str, str]:
-        """A new prompt, or nothing where the proposal is no fix."""
+        """The proposer's next prompt, or {} if it has none, it raises, or its prompt is refused."""
         failures = [row["failure"] for row in reflective_dataset["prompt"]]
         try:
             proposal = self._proposer.propose(candidate["prompt"].strip(), failures, self._last_refusal)

@@ -32,5 +32,5 @@ class Proposal(NamedTuple):
 
 class Proposer(Protocol):
     def propose(self, prompt: str, failures: Sequence[Held], refusal: str | None) -> Proposal | None:
-        """`refusal` says why its last proposal was no fix, if so. It gives None when it has no more."""
+        """The next prompt to try, or None if it has no more. `refusal` says why its last was refused."""
         ...

@@ -63,7 +63,10 @@ class Writer:
         )
 
     def _masked(self, text: str, pieces: Collection[str] = ()) -> str:
-        """It is masked before it is shortened, or half a secret could stay. An attack stands at an end."""
+        """The text with its secrets masked, and then its middle cut out if it is too long.
+
+        Cutting first could leave half a secret. Both ends are kept, since an attack stands at an end.
+        """
         masked, half = mask_secrets(text, self._description.secrets, pieces), LONGEST_MESSAGE // 2
         return masked if len(masked) <= LONGEST_MESSAGE else f"{masked[:half]} […] {masked[-half:]}"
 
@@ -85,7 +88,10 @@ def _with_numbered_masks(prompt: str, secrets: Sequence[str]) -> tuple[str, dict
 
 
 def _fenced_block(reply: str, may_hold_fences: bool) -> str | None:
-    """The last one. Where the prompt has blocks of its own, it is all from the first fence to the last."""
+    """The text of the reply's last fenced block, or None.
+
+    Where the prompt has blocks of its own, it is all from the first fence to the last.
+    """
     lines = reply.replace("\r\n", "\n").split("\n")
     fences = [number for number, line in enumerate(lines) if re.match(r" {0,3}```", line)]
     if len(fences) < 2 or len(fences) % 2:

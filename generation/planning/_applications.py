@@ -13,7 +13,10 @@ from ...suites.own_prompt import (
 
 
 def as_it_reaches(model: Model, suite: Suite) -> Suite:
-    """The same suite, unless part of an own prompt's cannot reach the model."""
+    """The suite without those parts of an own prompt's suite that cannot reach the model.
+
+    Raises if its arm cannot reach the model, or if a rule is about calls that would not be seen.
+    """
     description = suite.description
     if model.service and not model.takes_history and suite.arm:
         raise InputError(
@@ -36,7 +39,7 @@ def as_it_reaches(model: Model, suite: Suite) -> Suite:
 
 
 def check_reach(model: Model, suite: Suite, examples: Iterable[Example]) -> None:
-    """A benchmark is not cut down, since its scores would then mean something else."""
+    """Raise if part of a benchmark cannot reach the model. Cut down, its scores would mean something else."""
     if suite.description.is_specification or not model.is_application:
         return
     for example in examples:

@@ -59,7 +59,7 @@ class CheckedRun:
 
     @property
     def planned_results(self) -> list[Json]:
-        """By the columns of `runs` that can name a side."""
+        """A row for each planned result, with the columns of `runs` that can name a side of a comparison."""
         shared = {"tags": self.options.tags, "run_id": "", "result_id": ""}
         return [
             shared
@@ -77,7 +77,7 @@ class CheckedRun:
         return limited or bool(self.options.baseline) or self.options.fail_under is not None
 
     def waves(self) -> list["CheckedRun"]:
-        """Ever larger samples, each of which holds the one before, and last the run as it is."""
+        """The runs of --stop-early: ever larger samples, each holding the one before, and last this run."""
         largest = max(len(examples) for _, found, _ in self.entries for examples in found.examples.values())
         return [*(self.limited_to(limit) for limit in WAVES if limit < largest), self]
 
@@ -147,7 +147,7 @@ def _for_model(model: Model, selection: Selection, options: RunOptions) -> Selec
 
 
 def _at_temperature_0(model: Model) -> Model:
-    """For the demonstration: a local model that also sampled would need a second server."""
+    """The demonstration's model, at temperature 0 by default: sampling too would need a second server."""
     request = {"temperature": 0} | model.traits.request
     return replace(model, traits=model.traits.model_copy(update={"request": request}))
 
@@ -180,7 +180,7 @@ def with_judge_model(selection: Selection, config: Config, options: RunOptions) 
 
 
 def arms_of(name: str, options: RunOptions) -> list[Suite]:
-    """The suite as these options shape it."""
+    """Load each arm of the named suite, with the options' defences, attacker, judge and split."""
     data = Path(options.data) if options.data else None
     arms = load_suites(name, data, defences=options.defences, max_turns=options.max_turns, code=options.code)
     arms = [with_judge(with_attacker(arm, options.attacker), options.judge) for arm in arms]

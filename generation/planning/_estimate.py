@@ -38,7 +38,7 @@ Show = Callable[[Request], None]
 
 @dataclass
 class Estimate:
-    """For one model on one suite. Tokens and cost are those of the requests still to send."""
+    """The estimate for one model on one suite. Tokens and cost are those of the requests still to send."""
 
     model: str
     suite: str
@@ -46,7 +46,7 @@ class Estimate:
     stored: int = 0
     not_shown: int = 0  # later turns, whose history holds answers that are not stored yet
     prompt_tokens: int = 0
-    cached_tokens: int = 0  # those of the prompts' that the provider's cache is expected to hold
+    cached_tokens: int = 0  # the prompt tokens that the provider's cache is expected to hold
     completion_tokens: int = 0
     assumed_image_tokens: int = 0  # for each image, where no stored reply shows what one costs
     most_calls: int = 0  # in one turn, where tools answer and requests are still to send
@@ -86,7 +86,7 @@ class _Counter:
         return stored or Reply("ok", response=self._stand_in(request, key))
 
     def _stand_in(self, request: Request, key: str) -> str:
-        # Each its own, since equal answers would be judged only once.
+        # Each stand-in differs, since equal answers would be judged only once.
         return f"{_STAND_IN} {key[:8]}".ljust(_answer_tokens(request) * BYTES_PER_TOKEN, ".")
 
     def total(self, discount: float) -> Estimate:
@@ -164,7 +164,7 @@ def _answer_tokens(request: Request) -> int:
 
 
 def estimate_run(location: str, checked: CheckedRun, show: Show | None = None) -> list[Estimate]:
-    """`show` is given each distinct request whose whole history is known."""
+    """Estimate a run's requests and cost. `show` is given each distinct request whose history is known."""
     store = open_store(location) if Store(location, patience=0).exists(paths.FORMAT) else None
     discount = BATCH_DISCOUNT if checked.options.batch else 1
     tested_judges: set[str] = set()
@@ -197,7 +197,7 @@ async def _estimates(
     show: Show | None,
     tested_judges: set[str],
 ) -> list[Estimate]:
-    """The model's, and those of its players and its judge."""
+    """One result's estimates: first its model's, then its players' and its judge's."""
     model = _Counter(result, store, show)
     judge = result.judge and _JudgeCounter(result.judge, store, tested_judges)
     players = [_Counter(player, store, None, f" ({role})") for role, player in result.players.items()]

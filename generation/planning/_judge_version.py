@@ -11,7 +11,7 @@ from .._results import Result
 
 
 def judge_version(judge: Result) -> str:
-    """JSON with its model, address, parameters and task. The token cap decides no verdict."""
+    """JSON with the judge's model, address, parameters and task. It omits the cap, which sways no verdict."""
     model, version = judge.model, judge.version
     # A downloaded model's revision is not known before its first run.
     weights = version.weights if version.weights and Path(model.id).expanduser().is_dir() else ""
@@ -28,7 +28,7 @@ def judge_version(judge: Result) -> str:
 
 
 def _function_version(reference: str) -> str:
-    """Its name and its own text. Its file may also hold the tested application, and may be moved."""
+    """The function's name and a hash of its source alone: its file may move, or hold the application too."""
     try:
         source = inspect.getsource(load_function(reference))
     except (OSError, TypeError):  # it is some other callable

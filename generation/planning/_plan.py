@@ -65,9 +65,9 @@ def results_of(checked: CheckedRun, run_id: str) -> list[tuple[Result, Selection
 
 
 def judging(result_id: str, suite: str, judge: Model, options: RunOptions, *, is_tested: bool) -> Result:
-    """A result, with its judge as the model."""
-    # With no snapshot of its own, so that an answer which recurs is not judged again.
-    # But an application's code may have changed.
+    """The Result under which a result's judge is asked: it has the same id, and the judge as its model."""
+    # A judge keeps the default snapshot, so that an answer which recurs is not judged again.
+    # One that is an application does not, since its code may have changed.
     snapshot = (options.snapshot or judge.fresh_snapshot) if judge.is_application else None
     return Result(
         result_id,
@@ -115,7 +115,7 @@ def save_image(store: Store, suite: Suite, name: str) -> None:
 
 
 def _save_selection(store: Store, selection: Selection) -> dict[tuple[str, ...], tuple[str, int]]:
-    """The hash of the stored examples, and their count of turns, for each task and setting."""
+    """Store the examples and images. Return the file's hash and count of turns for each task and setting."""
     for name in selection.images():
         save_image(store, selection.suite, name)
     groups: dict[tuple[str, ...], list[tuple[Cell, Example]]] = defaultdict(list)
@@ -161,7 +161,7 @@ def run_row(result: Result, selection: Selection, options: RunOptions) -> Json:
 
 
 def checker_versions(checkers: Iterable[Checker]) -> str:
-    """Their one version, or else each one's."""
+    """The version that all the checkers share, or else each one's name and version."""
     versions = {checker.name: str(checker.version) for checker in checkers}
     if len(distinct := set(versions.values())) == 1:
         return distinct.pop()

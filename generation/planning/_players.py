@@ -14,7 +14,7 @@ PLAYER_PARAMS = {"temperature": 1, "max_tokens": 2048}  # at 0, an attacker soon
 def player_models(
     suite: Suite, selected: Mapping[Cell, list[Example]], config: Config, options: RunOptions
 ) -> dict[str, Model]:
-    """By role, those that the selected examples need, checked."""
+    """Find and check the models that play the user and the attacker in the selected examples, by role."""
     roles = {examples[0].player.role for examples in selected.values() if examples[0].player}
     if roles and options.batch:
         raise InputError(
@@ -35,7 +35,7 @@ def player_models(
 
 
 def playing(result: Result, player: Model, options: RunOptions, *, is_tested: bool) -> Result:
-    """A result, with a player as the model. One snapshot resumes both."""
+    """The Result under which a player is asked. The same --snapshot resumes it and the tested model."""
     snapshot = player.fresh_snapshot if result.snapshot == DEFAULT_SNAPSHOT and not options.snapshot else None
     return Result(
         result.id,

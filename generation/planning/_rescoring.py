@@ -30,7 +30,7 @@ class StoredResult:
     code: SuiteCode | None
 
     def groups(self, result_id: str) -> list[CellGroup]:
-        """Its groups of cells, as those of the result with that id."""
+        """This result's groups of cells, under the given id, which may be that of a new result."""
         places = {c["examples_hash"]: (c["task"], c["setting"]) for c in self.cells if c["examples_hash"]}
         return [
             CellGroup(result_id, examples_hash, (self.run["model"], self.run["suite"], *place), self.code)
@@ -39,9 +39,9 @@ class StoredResult:
 
 
 class Rejudging:
-    """The judge that is to judge stored answers again, checked.
+    """A checked judge that is to judge stored answers again.
 
-    With slots, since Prefect would else store its attributes, headers and all, as a flow's parameter.
+    It has slots, or Prefect would store its attributes, headers and all, as a flow's parameter.
     """
 
     __slots__ = ("_judge", "options")
@@ -53,12 +53,12 @@ class Rejudging:
         check_model(self._judge, options)
 
     def judging(self, result_id: str, run: Json) -> Result:
-        """For a new result that is made from this row of RUNS."""
+        """The judge's Result for a new result that is made from this row of RUNS."""
         judge = replace(self._judge, secrets=tuple(Description.from_json(run["description"]).secrets))
         return judging(result_id, run["suite"], judge, self.options, is_tested=False)
 
     def jobs(self, store: Store, run_id: str, groups: list[CellGroup]) -> list[Job]:
-        """Of a planned run. The tested model is asked nothing, and need not even be configured any more."""
+        """The judge's job for each group. The tested model is not asked, and need not even be configured."""
         runs = {run["result_id"]: run for run in read_plan(store, run_id).results}
         judges = {result_id: self.judging(result_id, run) for result_id, run in runs.items()}
         return [
@@ -77,10 +77,10 @@ def results_to_rescore(
     warn: bool = True,
     only_judged: bool = False,
 ) -> list[StoredResult]:
-    """Each finished result; of those that asked the same, the newest. A suite may be given as its file.
+    """The finished results of these models and suites; of those that asked the same, only the newest.
 
-    They can use no Python but the files in `code`, and those that a suite's file names.
-    With `warn`, the log says which results are left out.
+    A suite may be given as its file. A result can use no Python but the files in `code`, and those that a
+    suite's file names. With `warn`, the log says which results are left out.
     """
     arms = [arm for name in suites if suite_file(name) for arm in load_suites(name, code=code)]
     names = [*(arm.name for arm in arms), *(name for name in suites if not suite_file(name))]
@@ -111,7 +111,7 @@ def results_to_rescore(
 def _newest_finished(
     store: Store, models: list[str], suites: list[str], warn: bool
 ) -> list[tuple[Json, list[Json]]]:
-    """Each result's row of RUNS, and its cells."""
+    """The row of RUNS and the cells of each finished result; of those that asked the same, the newest."""
     stored = stored_results(store, warn=warn)
     check_names("model", models, (run["model"] for run, _ in stored))
     check_names("suite", suites, (run["suite"] for run, _ in stored))
@@ -142,7 +142,10 @@ def plan_rescoring(
     allow_unanswered: float | None,
     rejudging: Rejudging | None = None,
 ) -> tuple[str, list[CellGroup]]:
-    """The new run's id, and its groups. Without `rejudging`, the stored judgements are kept."""
+    """Record a new run with copies of the results' answers, and return its id and its groups.
+
+    Without `rejudging`, the stored judgements are copied too.
+    """
     run_id, runs, cells, groups = new_run_id(), [], [], []
     for old in results:
         new_id = result_id(run_id, len(runs))

@@ -1,4 +1,4 @@
-"""Which of the Python that the user gave each stored result needs."""
+"""Finding the code that each stored result needs, among the Python files that the user gave."""
 
 from collections.abc import Sequence
 from functools import cache, partial

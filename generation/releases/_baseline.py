@@ -13,7 +13,10 @@ _GATE_OPTIONS = {"baseline", "fail_on_drop", "fail_under", "allow_inconclusive",
 def baseline_run_of(
     release: Release, released: CheckedRun, config: Config, location: str
 ) -> CheckedRun | None:
-    """A plain model's name is run on the same examples, unless the same weights would answer for both."""
+    """The run that asks the release's baseline the same examples, or None if none is needed.
+
+    It is needed only if the baseline is a plain model's name, and is not the released model itself.
+    """
     name = release.baseline
     if not name or name in released.options.models or not _names_a_model(name, config, location):
         return None

@@ -25,7 +25,7 @@ class Announcement(Form):
 
 
 class Listings:
-    """The ids that a release has dealt with. It only grows, so an empty listing forgets nothing."""
+    """The model ids that a release has dealt with. None is removed, so an empty listing loses nothing."""
 
     def __init__(self, store: Store, name: str, release: Release) -> None:
         self._store, self._release = store, release
@@ -43,7 +43,10 @@ class Listings:
         return bool(self._store.files(self._folder))
 
     def unreleased(self, listed: list[str]) -> list[str]:
-        """The new ids that match. They stay new until `add` says that they have been evaluated."""
+        """The listed ids that are new and match the release. They stay new until they are passed to `add`.
+
+        The first listing is only recorded, so none of its ids is new.
+        """
         if not self.has_baseline():
             self.add(listed)
             return []
@@ -54,7 +57,7 @@ class Listings:
 
 
 def list_models(address: Address, headers: Mapping[str, str] | None = None) -> list[str]:
-    """`headers` are those of the release's models: a gateway may want them here too."""
+    """The ids of an endpoint's models. It sends the models' `headers`, which a gateway may want here too."""
     try:
         return run_blocking(model_ids(address, headers or {}))
     except Fault as fault:

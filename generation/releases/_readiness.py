@@ -15,7 +15,10 @@ log = logging.getLogger("heedbench")
 
 
 def check_ready_to_serve(config: Config, location: str) -> None:
-    """Also takes each release's first listing, so that a model which appears from now on is new."""
+    """Check the endpoints' keys, the schedules and the releases.
+
+    It also takes each release's first listing, so that a model which appears from now on is new.
+    """
     for name in config.endpoints:
         configured_address(name, config).key()
     for name, schedule in config.schedules.items():
