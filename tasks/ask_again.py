@@ -18,13 +18,13 @@ from .step import step
 
 
 def repeat_id(repeat: Repeat) -> str:
-    """Each repeat is an example of its own, so that all of its turns are asked afresh."""
+    """The example id of a repeat. Each is an example of its own, so that all its turns are asked afresh."""
     return f"{repeat.sample}#{'baseline' if repeat.is_baseline else 'candidate'}#{repeat.case.example_id}"
 
 
 @step("ask again {group.label}")
 def ask_again(group: CellGroup) -> None:
-    """The group's examples have the ids of `repeat_id`. It leaves their answers and scores in the store."""
+    """Store the answers, judgements and scores of a group whose examples' ids come from `repeat_id`."""
     run = shared()
     job = run.jobs[group]
     run.workers.ask(get_repeats, job)
@@ -40,7 +40,7 @@ def get_repeats(session: Session, job: Job) -> Generated:
 async def _converse(
     session: Session, job: Job, tools: ToolResults, pair: tuple[Cell, Example], ask: Ask
 ) -> list[Exchange]:
-    """The sample's number is part of a request's key: it is bought afresh, but only once."""
+    """Hold a repeat's conversation. Its sample number joins each key, so it is bought afresh, but once."""
     sample = int(pair[1].id.partition("#")[0])
     exchanges = await converse(
         job.result, *pair, lambda request: ask(replace(request, sample=sample)), tools=tools
@@ -51,7 +51,7 @@ async def _converse(
 
 
 def outcomes_of(store: Store, group: CellGroup, repeats: Mapping[tuple[Cell, str], Repeat]) -> Iterator[Json]:
-    """Rows for REPEATS. A conversation that was not asked has none, and one that failed is unknown."""
+    """The group's verdicts as rows of REPEATS. An unasked conversation has none; a failed one is unknown."""
 
     def place(row: Json) -> tuple[Cell, str]:
         return Cell(row["task"], row["setting"], row["variant"]), row["example_id"]

@@ -19,7 +19,7 @@ HoldConversation = Callable[[tuple[Cell, Example], Ask], Awaitable[list[Exchange
 
 @step("generate {group.label}")
 def generate(group: CellGroup) -> State | None:
-    """It falls short if more requests have no answer than the run allows."""
+    """Get and store the group's answers. Fall short if more requests have no answer than the run allows."""
     job = shared().jobs[group]
     done = shared().workers.ask(get_answers, job)
     if done.unanswered > job.allow_unanswered * job.size:
@@ -49,7 +49,7 @@ def hold_and_store(session: Session, job: Job, hold: HoldConversation) -> Genera
 async def _converse(
     session: Session, job: Job, tools: ToolResults, stage: Stage, pair: tuple[Cell, Example], ask: Ask
 ) -> list[Exchange]:
-    """One conversation. Each answer counts in the run's progress as it comes."""
+    """Hold one conversation, and count each answer in the run's progress as it comes."""
     counted: set[tuple[int, int]] = set()  # by turn and sample, since tool calls take several requests
 
     async def ask_and_count(request: Request) -> Reply:

@@ -22,7 +22,7 @@ _AGAIN = "Run it again to ask once more, or choose another --judge."
 
 @step("judge {group.label}")
 def judge(group: CellGroup, after: object) -> State | None:
-    """It falls short if more of the judge's requests have no reply than the run allows.
+    """Get and store the group's judgements. Fall short if more requests have no reply than the run allows.
 
     `after` is the step to wait for. Mapped with `wait_for`, each would wait for every group.
     """
@@ -66,7 +66,7 @@ def unanswered_by_judges(store: Store, run_id: str) -> list[str]:
 
 
 def _too_many_unanswered(rows: list[Json], allowed: float) -> list[Json]:
-    """The judgements of answers that got no reply, if their share is over the allowed one."""
+    """The rows, known cases aside, to which the judge gave no reply, if their share is over `allowed`."""
     own = [row for row in rows if row.get("known_answer") is None]
     unanswered = [row for row in own if row["status"] not in (*ANSWERED, None)]  # older files have no status
     return unanswered if len(unanswered) > allowed * len(own) else []
@@ -78,7 +78,10 @@ async def _ask(place: Json, question: Question, ask: Ask) -> list[Json]:
 
 
 async def _ask_known_cases(judge: Result, ask: Ask) -> list[Json]:
-    """The rows name no reply, or retracting a judge's first run would take all its later results along."""
+    """Judge the known cases, and return their rows of JUDGEMENTS.
+
+    The rows name no reply, or retracting a judge's first run would take all its later results along.
+    """
     return [
         _row(judged)
         | {"result_id": judge.id, "example_id": case.answer.example_id, "known_answer": case.holds}
@@ -98,7 +101,7 @@ def _row(judged: Judged) -> Json:
 
 
 def _cause_and_remedy(reply: Reply) -> str:
-    """Of a judge's reply that gave no judgement."""
+    """Why a judge's reply gave no judgement, and what the user can do about it."""
     if not reply.answered:
         return f"The judge gave no reply: {reply.error}"
     if reply.filtered:

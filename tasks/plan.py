@@ -7,7 +7,7 @@ from .step import step
 
 @step("plan")
 def plan(origin: Origin) -> str:
-    """The run's id. It leaves a job for each model, task and setting."""
+    """Record the run, add a job for each model, task and setting to `shared().jobs`, and return its id."""
     run = shared()
     assert run.checked
     planned = plan_run(run.store, run.checked, origin)

@@ -8,7 +8,7 @@ from .step import step
 
 @step("read")
 def read(audit: CheckedAudit, origin: Origin) -> str:
-    """The run's id. It leaves a job for each group of conversations.
+    """Store the logs' conversations, add a job for each group to `shared().jobs`, and return the run's id.
 
     It is one step for all files, since the pairs of one conversation may stand in several.
     """

@@ -1,4 +1,4 @@
-"""search: find the one prompt that will meet the original on the held-out part."""
+"""search: find the one prompt that will be tested against the original on the held-out part."""
 
 from functools import partial
 
@@ -11,7 +11,7 @@ from .step import step
 
 @step("search")
 def search(store: Store, checked: CheckedImprovement) -> tuple[Found, Limits]:
-    """What it found, and what is left of the limits."""
+    """Run the search, and return what it found and what is left of the limits."""
     limits, (result, writer) = Limits.of(checked.whole.options), checked.search_results()
     original, searched, description = checked.original, checked.searched, checked.description
     with Session(store, [], limits) as session:

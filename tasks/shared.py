@@ -26,7 +26,7 @@ _current: ContextVar[Shared] = ContextVar("shared")  # Prefect gives each task's
 
 @contextmanager
 def sharing(store: Store, checked: CheckedRun | None = None) -> Iterator[Shared]:
-    """For the steps that are called or submitted in this block."""
+    """Make a new Shared, which `shared()` gives to the steps that are called or submitted in this block."""
     token = _current.set(Shared(store, checked))
     try:
         yield _current.get()

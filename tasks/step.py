@@ -20,10 +20,10 @@ class StepFailed(HeedbenchError):
 
 
 def step(run_name: str) -> Callable[[Callable[..., Any]], Task[..., Any]]:
-    """The store is the only cache: it knows what was paid for, and Prefect does not."""
+    """Declare a step: a Prefect task with no cache, since only the store knows what was paid for."""
     return task(cache_policy=NO_CACHE, persist_result=False, task_run_name=run_name)
 
 
 def fell_short(message: str, cannot_chat: str | None = None) -> State:
-    """A state for the step to return, since an error that is raised would be logged with a traceback."""
+    """The failed state for a step to return, since a raised error would be logged with a traceback."""
     return Failed(message=message, data=StepFailed(message, cannot_chat))

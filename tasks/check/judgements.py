@@ -15,7 +15,7 @@ _NOT_ASKED = "No judge was asked about this answer. `heedbench score --judge MOD
 
 
 class StoredJudgements:
-    """Made from the rows of one file of JUDGEMENTS."""
+    """The rows of one file of JUDGEMENTS, by answer and statement."""
 
     def __init__(self, rows: list[Json]) -> None:
         self._by_place: dict[tuple[object, ...], dict[Statement, Json]] = defaultdict(dict)

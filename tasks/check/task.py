@@ -11,7 +11,7 @@ from .scores import score_group
 
 @step("check {group.label}")
 def check(group: CellGroup, after: object) -> State | None:
-    """It falls short if a checker raises or crashes. `after` is the step to wait for, as in `judge`."""
+    """Score the group, and fall short if a checker raises or crashes. `after` is the step to wait for."""
     try:
         errors = shared().workers.compute(score_group, shared().store, group)
     except ProcessDied as death:

@@ -53,7 +53,7 @@ class DaskWorkers:
             done = self.compute(_ask_on_worker, *arguments)
             self._limits[index] = done.left
             self._reached |= done.reached
-        # A job's first work gets its answers, and a judge's comes after it.
+        # Only a job's first call counts in the progress: it gets the answers, and a second judges them.
         self._done.setdefault(job.group, Progress(job.size - done.unanswered, done.unanswered))
         return done
 
@@ -61,7 +61,7 @@ class DaskWorkers:
         return self._client.submit(work, *arguments, pure=False).result()
 
     def store_replies(self) -> None:
-        """A worker stores its replies before its job ends."""
+        """Do nothing, since a worker stores its replies before its job ends."""
 
 
 def _ask_on_worker(work: Work, store: Store, job: Job, limits: Limits, reached: frozenset[str]) -> Generated:

@@ -42,7 +42,7 @@ class ScoringProcess:
                 raise ProcessDied("The scoring process died.") from None
 
     def prepare(self, *loaders: Callable[[], object]) -> None:
-        """Start it, and load slow libraries there, without waiting."""
+        """Start the process, and load slow libraries there, without waiting."""
         with suppress(BrokenExecutor):  # `run` will say so
             for load in loaders:
                 self._started().submit(load)
@@ -96,7 +96,7 @@ def _set_up(parent: int) -> None:
 
 
 def _end_at_once() -> None:
-    """As the standard pool's children do. Unloading the libraries would hold the command up for a second."""
+    """Exit with no clean-up, as the standard pool's children do: unloading the libraries takes a second."""
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(0)

@@ -37,7 +37,7 @@ def divide_among_workers(store: Store, jobs: list[Job], workers: int, limits: Li
 
 
 def _sharing_requests(store: Store, jobs: list[Job]) -> list[list[Job]]:
-    """Jobs that may send an equal request belong together: side by side, each would pay for it."""
+    """Group the jobs that may send an equal request, since on separate workers each would pay for it."""
     openings = {
         examples_hash: {
             digest(example.turns[0].messages) for _, example in load_examples(store, examples_hash)
@@ -67,7 +67,7 @@ def _endpoints(job: Job) -> set[str]:
 
 
 def _narrowed(result: Result, users: Counter[str]) -> Result:
-    """With an equal part of each endpoint's limit, given how many shares use it."""
+    """The result with an equal part of each endpoint's limit. `users` counts the shares that use each."""
     address = result.model.address
     address = address.share(users[address.name])
     judge = result.judge and _narrowed(result.judge, users)

@@ -48,7 +48,10 @@ def start_workers(
     *,
     is_large: bool = False,
 ) -> Iterator[Workers]:
-    """`is_large` says that so many answers are waiting to be scored that a second process should help."""
+    """Start the run's workers, on Dask or on this machine.
+
+    `is_large` says that so many answers are waiting to be scored that a second process should help.
+    """
     if options.dask:
         reached: frozenset[str] = frozenset()
         if early:
