@@ -28,6 +28,9 @@ def store_for(config: Config, given: str | None) -> str:
 
 
 def end_with_serve() -> None:
-    """A restarted `serve` resumes its runs, so they must not go on without it: both would pay."""
+    """End this process if the `serve` that started it dies.
+
+    A restarted `serve` resumes its runs, so a run that went on without it would buy the same replies.
+    """
     if parent := os.environ.get(SERVE_PID):
         when_orphaned(int(parent), lambda: os.kill(os.getpid(), signal.SIGTERM))

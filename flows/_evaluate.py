@@ -34,7 +34,7 @@ class _Command:
 _command: ContextVar[_Command | None] = ContextVar("command", default=None)
 
 
-# A deployment can set only the parameters that stand here, so each field of RunOptions has one.
+# A deployment can set only the parameters that are listed here, so each field of RunOptions has one.
 @self_serving_flow("heedbench-evaluate")
 def evaluate(
     models: Names | None = None,
@@ -97,7 +97,7 @@ def evaluate(
 def evaluate_checked(
     location: str, checked: CheckedRun, show: Callable[[Evaluation, Limits], None]
 ) -> Evaluation:
-    """`evaluate`, for a run whose suites are loaded already.
+    """Call the flow `evaluate` on a run that is already checked, so that its suites are not loaded again.
 
     `show` gets the evaluation, and what is left of the budget, before the report is written.
     """

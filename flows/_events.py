@@ -14,7 +14,7 @@ RUN_FAILED = "heedbench.run.failed"
 
 
 def send_event(name: str, resource_id: str, payload: Json, labels: dict[str, str] | None = None) -> None:
-    """Unlike Prefect's `emit_event`, this returns only once the server has the event."""
+    """Send an event to Prefect. Unlike Prefect's `emit_event`, this returns only once the server has it."""
     related = {"prefect.resource.id": f"prefect.flow-run.{flow_run.id}", "prefect.resource.role": "flow-run"}
     event = Event(
         event=name,

@@ -100,7 +100,7 @@ def _search_and_test(store: Store, checked: CheckedImprovement) -> Evaluation:
 
 
 def _test(store: Store, test: CheckedRun, limits: Limits) -> tuple[RunVerdict, Gain | None, Limits]:
-    """The gate's verdict on the held-out run, the gain if that run is complete, and what is left."""
+    """Run the held-out test. Return the verdict, the gain (None if it is incomplete) and the limits left."""
     original, finalist = ((run["model"], run["suite"]) for run in test.planned_results)
     gate = Gate(test.options, Baseline(original[1], made={finalist: original}))
     run = run_pipeline(store, test, "manual", limits)
@@ -115,7 +115,10 @@ def _test(store: Store, test: CheckedRun, limits: Limits) -> tuple[RunVerdict, G
 
 
 def _recorded(store: Store, verdict: RunVerdict, is_proved: bool) -> Evaluation:
-    """The gate's `pass` only says that nothing got worse, so it is stored only with a proved gain."""
+    """Store the verdict, and return the run's evaluation.
+
+    The gate's `pass` only says that nothing got worse, so with no proved gain it is stored as `inconclusive`.
+    """
     *others, finalist = verdict.results
     if finalist.verdict == "pass" and not is_proved:
         finalist = replace(finalist, verdict="inconclusive", reason=NOT_PROVED)

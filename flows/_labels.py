@@ -9,7 +9,7 @@ MOST_NAMES = 3
 
 
 def label_flow_run(results: Iterable[tuple[str, str]], own_tags: Mapping[str, str]) -> None:
-    """`results` holds the model and the suite of each."""
+    """Name and tag the current flow run after its results, each given as a model and a suite."""
     results = list(results)
     models, suites = (list(dict.fromkeys(names)) for names in zip(*results, strict=True))
     with prefect.get_client(sync_client=True) as client:
@@ -21,7 +21,7 @@ def label_flow_run(results: Iterable[tuple[str, str]], own_tags: Mapping[str, st
 
 
 def tags_of(results: Iterable[tuple[str, str]], own_tags: Mapping[str, str]) -> list[str]:
-    """For a flow run, or for the steps that work on these results."""
+    """The Prefect tags for a flow run or a step that works on these results, each a model and a suite."""
     names = (tag for model, suite in results for tag in (f"model:{model}", f"suite:{suite}"))
     return ["heedbench", *(f"{key}={value}" for key, value in own_tags.items()), *dict.fromkeys(names)]
 

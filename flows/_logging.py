@@ -1,4 +1,4 @@
-"""Logging within a flow run. The host's logging is as it was afterwards."""
+"""Logging within a flow run. The host program's logging settings are restored afterwards."""
 
 import logging
 import threading

@@ -17,7 +17,7 @@ from ..tasks.report import report
 from ._events import RUN_COMPLETED, RUN_FAILED, send_event
 from ._logging import logs_in_flow_run
 
-MOST_FIGURES_IN_AN_EVENT = 2000  # Prefect takes 1.5 MB
+MOST_FIGURES_IN_AN_EVENT = 2000  # Prefect accepts events of up to 1.5 MB
 MOST_FINDINGS_IN_AN_EVENT = 50
 _EVENT_COLUMNS = ("figure", "task", "setting", "value", "low", "high", "n", "is_headline", "suspect")
 
@@ -42,7 +42,7 @@ class Evaluation:
 
 
 class IncompleteRun(HeedbenchError):
-    """Some cells are incomplete or invalid. `evaluation` has what there is."""
+    """Some cells are incomplete or invalid. `evaluation` holds what the run did get."""
 
     def __init__(self, evaluation: Evaluation) -> None:
         super().__init__(evaluation)
@@ -55,7 +55,7 @@ class IncompleteRun(HeedbenchError):
 def evaluation_of(
     store: Store, run_id: str, verdict: RunVerdict | None = None, waves: str = ""
 ) -> Evaluation:
-    """The evaluation of a finished run, whose findings it stores. `conclude` writes the report."""
+    """Store a finished run's findings, and return its evaluation. `conclude` writes the report later."""
     comparisons = [result.comparison for result in verdict.results if result.comparison] if verdict else []
     summary = summarize_run(store.url, run_id, comparisons, waves)
     save_findings(store, run_id, summary.findings)
@@ -70,7 +70,7 @@ def evaluation_of(
 
 @contextmanager
 def logged_and_reported() -> Iterator[None]:
-    """Around a flow's work: its messages are logged, and an error too ends with an event."""
+    """Send the block's messages to the flow run's log, and send `heedbench.run.failed` if it raises."""
     with logs_in_flow_run():
         try:
             yield

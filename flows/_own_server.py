@@ -27,15 +27,16 @@ _servers: dict[bool, Future[str]] = {}  # by whether it is lasting
 
 
 def start_server_early() -> None:
-    """So that it comes up while Prefect is imported. It gives up if Prefect's files name a server."""
+    """Start our server while Prefect is still being imported, unless Prefect's settings name another."""
     if not os.environ.get("PREFECT_API_URL"):
         own_server(False, dict, "--unless-configured")
 
 
 def own_server(lasting: bool, settings: Callable[[], Mapping[str, str]], *options: str) -> Future[str]:
-    """Its API's address, once it answers. It ends with this process. A lasting one also runs schedules.
+    """Start our server if it is not running, and return a future of its API's address, set once it answers.
 
-    `settings` gives Prefect's, as variables, and `options` are for _server_main.py.
+    The server ends with this process. A lasting one also runs schedules.
+    `settings` gives Prefect's settings as environment variables, and `options` are for _server_main.py.
     """
 
     def start(address: Future[str]) -> None:
@@ -51,9 +52,9 @@ def own_server(lasting: bool, settings: Callable[[], Mapping[str, str]], *option
 
 
 def password(lasting: bool) -> str:
-    """As USER:PASSWORD. Without one, any user of the machine could read the logs, and start flow runs.
+    """Our server's USER:PASSWORD. Without one, any user of the machine could read logs and start flow runs.
 
-    A lasting server's stays the same, in a file that only its owner can read, since others send it events.
+    A lasting server keeps its password, in a file that only its owner can read, since others send it events.
     """
     if not lasting:
         return _RUNS_PASSWORD

@@ -43,6 +43,9 @@ class Pacing:
             step.add_done_callback(lambda ended: self._ended.put((ended, endpoint)))
 
     def _may_start(self, result_id: str) -> bool:
-        """Each job under way has a request to send, so more jobs than slots keep every slot busy."""
+        """Whether the result's endpoint needs more work, or every result is to start at once.
+
+        Each job under way has a request to send, so more jobs than slots keep every slot busy.
+        """
         address = self._waiting[result_id][0].result.model.address
         return self._all_at_once or self._under_way[address.name] <= address.concurrency

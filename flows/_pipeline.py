@@ -2,7 +2,7 @@
 
     plan ─► for each model and suite: generate.map ─► judge.map ─► check.map ─► validate ─► materialize
 
-`report` follows in `_outcome.conclude`, once the gate has spoken and the summary has been shown.
+`report` follows in `_outcome.conclude`, once the gate has decided and the summary has been shown.
 """
 
 from collections.abc import Iterator, Sequence
@@ -90,9 +90,9 @@ def score_stored_answers(
     jobs: Sequence[Job] = (),
     options: RunOptions | None = None,
 ) -> None:
-    """The DAG after `generate`, for answers that are in the store already.
+    """Run the steps after `generate` on answers that are in the store already.
 
-    Only a judge is asked, for these jobs. The results are validated together, which costs far less.
+    Only the judges of `jobs` are asked anything. The results are validated together, which costs far less.
     """
     options, steps, labels = options or RunOptions(), Steps(), {}
     with_a_judge = {job.result.id for job in jobs if job.result.judge}
@@ -118,12 +118,15 @@ def _submit(step: Any, *arguments: object, after: Steps) -> PrefectFuture[Any]:
 
 
 def _after(steps: Steps) -> list[Any]:
-    """What there is of a step that fell short is still scored and validated."""
+    """Mark steps to wait for even if they fall short, so that what they stored is scored and validated."""
     return [allow_failure(step) for step in steps]
 
 
 def _wait_for(steps: Steps) -> list[StepFailed]:
-    """The steps that fell short. Any other error is raised: the first in order, which caused the rest."""
+    """Wait for the steps, and return the failures of those that fell short.
+
+    Any other error is raised: the first in order, which caused the rest.
+    """
     failures = []
     for step in steps:
         try:
@@ -138,7 +141,7 @@ def _label(group: CellGroup) -> str:
 
 
 def _tagged(group: CellGroup, options: RunOptions) -> AbstractContextManager[object]:
-    """For mapped steps. Those that end a run have no tags, which would hold it up.
+    """Tag the mapped steps that are submitted in the block. The last steps of a run go without tags.
 
     A task with tags asks the server for their limits, and waits seconds if it is busy recording other tasks.
     """

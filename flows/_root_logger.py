@@ -7,7 +7,10 @@ from contextlib import contextmanager
 
 @contextmanager
 def root_logger_kept() -> Iterator[None]:
-    """Around importing Prefect, which takes over the root logger. Its handler gets only its own messages."""
+    """Restore the root logger after a block that imports Prefect, which takes that logger over.
+
+    Prefect's handler is moved to Prefect's own logger, so that it gets none of the host's messages.
+    """
     root = logging.getLogger()
     handlers, level = list(root.handlers), root.level
     yield

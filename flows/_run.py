@@ -37,9 +37,9 @@ class _LastWave:
 def run_and_gate(
     location: str, checked: CheckedRun, trigger: str, baseline_run: CheckedRun | None = None
 ) -> tuple[Evaluation, Limits]:
-    """Its evaluation, and what is left of its limits.
+    """Carry out the run and its gate. Return its evaluation, and what is left of its limits.
 
-    `baseline_run` is a release's baseline, which is asked the same under a snapshot of its own.
+    `baseline_run` is a release's baseline, which is run on the same examples under a snapshot of its own.
     """
     with files_if_it_fails(checked.options):
         return _run_and_gate(location, checked, trigger, baseline_run)
@@ -87,7 +87,10 @@ def _baseline(location: str, checked: CheckedRun, baseline_run: CheckedRun | Non
 def _ask_in_waves(
     store: Store, checked: CheckedRun, trigger: str, baseline_run: CheckedRun | None, gate: Gate
 ) -> _LastWave:
-    """Each wave is a run of its own, which reuses the replies of those before. They share one budget."""
+    """Run the pipeline once, or with --stop-early on ever larger samples until the verdict is settled.
+
+    Each wave is a run of its own, which reuses the replies of those before. They share one budget.
+    """
     options, run_ids = checked.options, []
     can_stop = (
         options.stop_early and gate.baseline and (gate.baseline.made or any(gate.baseline.stored.values()))
@@ -116,7 +119,7 @@ def _ask_in_waves(
 
 
 def with_verdict(evaluation: Evaluation, found: RunVerdict, options: RunOptions) -> Evaluation:
-    """Also writes the files of --junit and --markdown."""
+    """Add the gate's verdict to the evaluation, and write the files of --junit and --markdown."""
     write_files(options, found, evaluation.problems, evaluation.summary + "\n")
     return replace(evaluation, verdict=found.verdict, reason=found.reason, baseline=options.baseline)
 

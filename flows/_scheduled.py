@@ -20,14 +20,14 @@ def scheduled_time(run: FlowRun) -> str | None:
 
 
 def is_fresh_from_a_schedule(run: FlowRun) -> bool:
-    """Not so for a retry or a resumed run, whose replies have been paid for in part."""
+    """Whether a schedule made the run, and it is no retry or resumed run, which may have bought replies."""
     earlier_starts = run.run_count - 1 if run.state and run.state.is_running() else run.run_count
     is_resumed = (run.idempotency_key or "").startswith(RESUMED)
     return bool(scheduled_time(run)) and not (earlier_starts or is_resumed)
 
 
 def is_overtaken(run: FlowRun) -> bool:
-    """Whether a later time of its schedule has come too, as after a long run or on a machine that slept.
+    """Whether a later run of the same schedule is due too, as after a long run or on a machine that slept.
 
     The model can only be asked as it is now, so all these runs would pay to measure the same thing.
     """
@@ -41,7 +41,7 @@ def is_overtaken(run: FlowRun) -> bool:
 
 
 def flow_runs_of(deployment_id: UUID, **conditions: Json) -> list[FlowRun]:
-    """All that meet these conditions of a FlowRunFilter. Prefect gives them a page at a time."""
+    """A deployment's flow runs that meet these conditions of a FlowRunFilter, read page by page."""
     wanted = FlowRunFilter.model_validate({"deployment_id": {"any_": [deployment_id]}, **conditions})
     runs: list[FlowRun] = []
     with get_client(sync_client=True) as client:

@@ -31,7 +31,7 @@ _changing_proxies = threading.RLock()
 
 @contextmanager
 def prefect_server(*, lasting: bool = False) -> Iterator[str]:
-    """The configured API's address, or else that of our own server, which only this block is pointed at."""
+    """Yield the configured API's address, or else start our own server and point this block alone at it."""
     settings = get_current_settings()
     if url := settings.api.url:
         check_reachable(url)
@@ -55,7 +55,7 @@ def pointed_at_own_server(url: str, its_password: str) -> Iterator[None]:
 
 @contextmanager
 def _with_no_proxy(url: str) -> Iterator[None]:
-    """Prefect's clients obey HTTP_PROXY, also on loopback. Only our server's port is made an exception."""
+    """Exempt only this host and port from HTTP_PROXY, which Prefect's clients obey even on loopback."""
     if not getproxies():
         yield
         return
@@ -78,13 +78,13 @@ def check_reachable(url: str) -> None:
 
 
 class SelfServingFlow(Flow[P, R]):
-    """A flow that brings a server when it is called with none configured.
+    """A flow that starts our own Prefect server when it is called with none configured.
 
     Prefect would start one too, but gives up on a slow first start, and leaves it running after a kill.
     """
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:  # pyright: ignore[reportIncompatibleMethodOverride]
-        in_a_flow = FlowRunContext.get()  # a user's own has a server already
+        in_a_flow = FlowRunContext.get()  # a user's flow that calls this one has a server already
         with nullcontext() if in_a_flow else prefect_server():
             try:
                 return super().__call__(*args, **kwargs)

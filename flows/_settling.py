@@ -25,9 +25,9 @@ log = logging.getLogger("heedbench")
 def settle_by_asking_again(
     store: Store, checked: CheckedRun, jobs: list[Job], in_doubt: list[list[SuiteComparison]], limits: Limits
 ) -> Limits:
-    """Ask until each verdict is settled, or the limits are reached. Gives what is left of them.
+    """Ask the cases in doubt again until each verdict is settled or a limit is reached. Return what is left.
 
-    What it finds is stored with the candidates, so that comparing them again gives the settled verdict.
+    The outcomes are stored with the candidates, so that comparing them again gives the settled verdict.
     """
     results = {job.result.id: job.result for job in jobs}
     suites = {found.suite.name: found.suite for _, found, _ in checked.entries}
@@ -44,7 +44,7 @@ def settle_by_asking_again(
 
 
 class _Rounds:
-    """The rounds of one comparison. The candidate's model answers all, also under the baseline's prompt."""
+    """Asks one comparison's cases again. The candidate's model answers, also under the baseline's prompt."""
 
     def __init__(
         self,

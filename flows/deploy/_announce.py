@@ -34,7 +34,7 @@ def announce(announcement: Announcement, config_path: Path | None) -> str:
 
 
 def note_address(config_path: Path | None, url: str, is_own: bool) -> None:
-    """Only a server that `serve` started itself is sent our password."""
+    """Save the server's address for `announce`, which sends our password only to a server of our own."""
     write_whole(_address_note(config_path), (f"{url} own" if is_own else url).encode())
 
 

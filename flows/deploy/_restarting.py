@@ -15,7 +15,7 @@ _CUT_SHORT = [StateType.PENDING, StateType.RUNNING, StateType.CRASHED, *_CANCELL
 
 
 def skip_missed_times(deployment_id: UUID) -> int:
-    """Cancel the runs of its schedule whose time has passed, and give their number.
+    """Cancel the deployment's scheduled runs whose time has passed, and return their number.
 
     Prefect makes a schedule's runs ahead of time, and would start all of these at once.
     """
@@ -33,7 +33,7 @@ def skip_missed_times(deployment_id: UUID) -> int:
 
 
 def resume_interrupted(deployment_id: UUID) -> None:
-    """Each gets a new flow run: the old one's concurrency lease may have died with the server."""
+    """Schedule a new flow run for each interrupted one, whose concurrency lease may have been lost."""
     cut_short = flow_runs_of(deployment_id, state={"type": {"any_": _CUT_SHORT}})
     with get_client(sync_client=True) as client:
         for run in filter(_was_interrupted, cut_short):
@@ -51,5 +51,8 @@ def resume_interrupted(deployment_id: UUID) -> None:
 
 
 def _was_interrupted(run: FlowRun) -> bool:
-    """Prefect's runner cancels its runs as it stops. Those that a person cancelled stay so."""
+    """Whether a run that was cut short should resume: not if a person cancelled it.
+
+    Prefect's runner also cancels its runs as it shuts down, and those do resume.
+    """
     return run.state_type not in _CANCELLED or "shutting down" in ((run.state and run.state.message) or "")

@@ -28,13 +28,13 @@ def watch(release: str, config: str | None = None, store: str | None = None) -> 
         open_store(store_for(configuration, entry.store or store), create=True), release, entry
     )
     listed = list_models(configured_address(entry.endpoint, configuration), entry.model.headers)
-    under_way = _under_way(release)  # first: a run that ends in between is then among the seen
+    under_way = _under_way(release)  # read first, so that a run that ends meanwhile counts as seen
     new = [model for model in listings.unreleased(listed) if model not in under_way]
     for model in new:
         send_release(Announcement(model=model, release=release, listed=True))
     deadline = time.monotonic() + TRIGGER_SECONDS
     while set(new) - _under_way(release) - listings.seen() and time.monotonic() < deadline:
-        time.sleep(1)  # or the next look would announce them again
+        time.sleep(1)  # wait for their flow runs, or the next watch would announce them again
     return new
 
 
