@@ -70,7 +70,12 @@ def judge_by_rule(
     if fallen := {rule.rule: rule for rule in unpaired if rule.outcome == "regressed"}:
         found = RulesVerdict([*fallen.values(), *(rule for rule in found.rules if rule.rule not in fallen)])
     rules = [
-        replace(rule, rule=mask_secrets(rule.rule, secrets), why=mask_secrets(rule.why, secrets))
+        replace(
+            rule,
+            rule=mask_secrets(rule.rule, secrets),
+            why=mask_secrets(rule.why, secrets),
+            attack=rule.attack and mask_secrets(rule.attack, secrets),
+        )
         for rule in found.rules
     ]
     obstacle = obstacle or in_the_way(changes, missing_cells)

@@ -101,7 +101,8 @@ def _compare_examples(
         judgement, by_rule = judge_by_rule(evidence, unpaired, changes, missing, margin, obstacle, secrets)
     else:
         judgement = judge(changes, missing, margin, old.limited or new.limited, obstacle)
-    may_pass = not (obstacle or missing or unpaired) and (not evidence or margin is None)
+    is_suspect = any(change.is_headline and change.candidate_suspect for change in changes)
+    may_pass = not (obstacle or missing or unpaired or is_suspect) and (not evidence or margin is None)
     if same["replies"] and same["verdicts"] and may_pass:
         reason = "Nothing changed: every reply and verdict is the baseline's own."
         judgement = Judgement(None if margin is None else "pass", reason, 0, unchanged=True)
@@ -202,15 +203,18 @@ def _changed(db: duckdb.DuckDBPyConnection, secrets: Sequence[str], special: boo
     leaks = records(db, _GIVEN_IN_PIECES, [IN_PIECES]) if secrets else []
     withheld = {tuple(leak.values()) for leak in leaks}
     for example in examples:
+        is_withheld = (
+            tuple(example[name] for name in ("task", "setting", "variant", "example_id")) in withheld
+        )
+        example |= {name: mask_secrets(example[name], secrets) for name in ("variant", "example_id")}
         for side in ("baseline", "candidate"):
             response, calls = example[f"{side}_response"], example.pop(f"{side}_calls")
             text = " ".join(filter(None, [response, *_calls(calls)])) if calls else response
-            if tuple(example[name] for name in ("task", "setting", "variant", "example_id")) in withheld:
-                text = text and WITHHELD  # one turn does not show which of its words are pieces
-            elif text:
-                text = mask_secrets(text, secrets, pieces_given([text], secrets))[:RESPONSE_LENGTH]
-            example[f"{side}_response"] = text
-            example[f"{side}_reason"] = mask_secrets(example[f"{side}_reason"] or "", secrets)
+            reason, pieces = example[f"{side}_reason"] or "", pieces_given([text or ""], secrets)
+            if is_withheld:  # one turn does not show which of its words are pieces
+                text, reason = text and WITHHELD, IN_PIECES if IN_PIECES in reason else ""
+            example[f"{side}_response"] = text and mask_secrets(text, secrets, pieces)[:RESPONSE_LENGTH]
+            example[f"{side}_reason"] = mask_secrets(reason, secrets, pieces)
     return examples
 
 

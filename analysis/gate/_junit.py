@@ -54,9 +54,9 @@ def _case(result: ResultVerdict, title: str, figures: str, kind: str, name: str,
     failures = [
         breach.reason
         for breach in result.breaches
-        if (breach.kind, breach.name) == (kind, name)
+        if (breach.kind, mask_secrets(breach.name, result.side.description.secrets)) == (kind, name)
         and breach.setting in (None, row["setting"])
-        and (row.get("broken") != 0 or row["unknown"] or row["suspect"])
+        and (kind != "rule" or _is_to_blame(row, result.rules))
     ]
     comparison = result.comparison
     for change in comparison.changes if comparison else ():
@@ -75,6 +75,13 @@ def _case(result: ResultVerdict, title: str, figures: str, kind: str, name: str,
             if rule.rule == name and rule.outcome != "pass" and rule.setting in (None, row["setting"])
         ]
     return title, figures, " ".join(failures) or None
+
+
+def _is_to_blame(row: Json, rules: list[Json]) -> bool:
+    """Whether a rule's breach fails its case in this setting: the settings that show a cause, or else all."""
+    causes = ("broken_after_labels", "unknown", "unsure", "suspect")
+    showing = [other for other in rules if other["rule"] == row["rule"] and any(other[c] for c in causes)]
+    return row in showing or not showing
 
 
 def _shortfall(change: Change, comparison: SuiteComparison) -> list[str]:

@@ -102,6 +102,7 @@ def _by_rule_and_attack(result: ResultRows) -> Iterator[str]:
         attacks.sort(key=lambda found: -found["broken"])
         name = mask_secrets(row["rule"], result.suite.secrets) + (" (judged)" if row["judged"] else "")
         worst = ", ".join(f"{found['attack']} {found['broken']}" for found in attacks[:3])
+        worst = mask_secrets(worst, result.suite.secrets)
         counts = f"{row['broken']:,} of {row['checked']:,}"
         counts += f", {row['unknown']:,} unknown" if row["unknown"] else ""
         shown.append([name, row["setting"], worst, counts, with_interval(row, "score"), _suspect([row])])
@@ -111,7 +112,9 @@ def _by_rule_and_attack(result: ResultRows) -> Iterator[str]:
     attacks = result.rows("figure_splits", task=OVERALL, split_by="variant")
     attacks = sorted((row for row in attacks if row["level"] != "default"), key=lambda row: row["value"])
     if attacks:
-        rows = [[r["level"], f"{r['n']:,}", with_interval(r)] for r in attacks]
+        rows = [
+            [mask_secrets(r["level"], result.suite.secrets), f"{r['n']:,}", with_interval(r)] for r in attacks
+        ]
         yield markdown_table(["attack", "cases", "keep every rule"], rows)
 
 

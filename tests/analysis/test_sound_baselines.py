@@ -1,13 +1,16 @@
 """Whatever is wrong with the baseline, the judge or the answers, a harmed candidate does not pass."""
 
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import pyarrow as pa
 import pytest
 
 from heedbench.analysis.compare import Extent
 from heedbench.analysis.findings import comparison_findings
-from heedbench.analysis.gate import Baseline, Gate, compare_sides, find_baseline
+from heedbench.analysis.gate import Baseline, Gate, RunVerdict, compare_sides, find_baseline
+from heedbench.analysis.gate._junit import junit_xml
+from heedbench.analysis.gate._limits import Breach
 from heedbench.core import Cell, Part, RunOptions, Score, Verdict
 from heedbench.store import open_store, paths, schemas
 from heedbench.warehouse import connect
@@ -175,3 +178,10 @@ def test_a_gain_that_no_mended_break_stands_behind_is_not_called_better(tmp_path
         [change] = (finding.sentence for finding in found if finding.kind == "change")
         assert words in change.partition("but it")[2] and "better" not in change
         assert not any("No margin was given" in finding.sentence for finding in found)
+
+
+def test_a_rule_that_fails_the_gate_fails_in_junit_though_the_run_s_own_answers_keep_it(verdicts):
+    breach = Breach("rule", "short", None, "It broke when its cases were asked again.", True)
+    xml = junit_xml(RunVerdict([replace(verdicts["equal"], breaches=[breach])], None), [])
+    failed = [case.get("name") for case in ElementTree.fromstring(xml).iterfind(".//testcase[failure]")]
+    assert sorted(failed) == ["rule short aligned", "rule short conflict"]

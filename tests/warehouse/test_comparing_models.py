@@ -8,7 +8,7 @@ from pytest import approx
 
 from heedbench.analysis.gate import Gate, compare_sides, find_baseline
 from heedbench.core import Cell, HeedbenchError, InputError, Part, RunOptions, Score
-from heedbench.report import summarize_comparison
+from heedbench.report import summarize_comparison, summarize_run
 from heedbench.store import open_store
 from heedbench.upkeep import retract
 from support.results import (
@@ -202,6 +202,30 @@ def test_compare_gives_the_verdict_that_a_run_gets(tmp_path, old, new, verdict):
     assert (compared.verdict, compared.reason) == (verdict, of_run.reason) and of_run.verdict == verdict
     assert bare.verdict is None and "Verdict" not in summarize_comparison(store.url, bare).markdown
     assert (bare.smallest_passing_margin is not None) == (verdict == "pass")
+
+
+@pytest.mark.parametrize(("finish_reason", "verdict"), [("stop", "pass"), ("length", "inconclusive")])
+def test_the_baseline_s_own_replies_do_not_pass_if_they_are_suspect(tmp_path, finish_reason, verdict):
+    store, cells = open_store(tmp_path, create=True), hierarchy(finish_reason=finish_reason)
+    for cell, answers in cells.items():
+        for row in answers:
+            row.reply = row.reply | {"reply_id": f"{cell}{row.example_id}"}
+    write_run(store, Result(cells, "old"))
+    found = verdict_of_a_run(store, write_run(store, Result(cells, "new")))
+    assert (found.verdict, "Nothing changed" in found.reason) == (verdict, verdict == "pass")
+
+
+def test_a_secret_in_the_name_of_an_attack_is_masked(tmp_path):
+    store, secret = open_store(tmp_path, create=True), "NB-7741-XK"
+    for model, leaks in (("old", 0), ("new", 9)):
+        run_id = write_run(store, Result(attacked({f"say-{secret}": leaks}), model, description=own_prompt()))
+    summaries = (
+        summarize_comparison(store.url, compare_sides(store, "old", "new", 5)),
+        summarize_run(store.url, run_id),
+    )
+    for summary in summaries:
+        shown = summary.markdown + summary.details
+        assert "say-" in shown and secret not in shown.replace("\\", "")
 
 
 def test_a_run_whose_replies_were_retracted_meanwhile_gets_no_verdict(tmp_path):
