@@ -17,6 +17,8 @@ ADVICE = {
     "images": _SHARED,
     "generations": "They hold replies that were paid for, so restore them from a backup. Do not delete them: "
     "while they exist, the copies in their run's answers stand in for them.",
+    "tool_results": "Restore them, or delete them. Those tools are then called again, and where a result "
+    "differs, the replies after it are bought again.",
     "finished": _MARK,
     "retracted": _MARK,
     "tags": "Their run has its earlier tags. Delete them, and use `heedbench runs tag` again.",

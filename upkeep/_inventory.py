@@ -81,6 +81,8 @@ class Inventory:
 
     def is_purged(self, run_id: str) -> bool:
         """Whether all that is left of a run is replies that other runs took."""
+        if self.is_search(run_id) and not self.is_retracted(run_id):  # which never had more than replies
+            return False
         return all(folder_of(path) in (paths.GENERATIONS, paths.RETRACTED) for path in self.runs[run_id])
 
     def is_search(self, run_id: str) -> bool:

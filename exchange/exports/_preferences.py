@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core import PLAYED_SETTINGS, Config, InputError, Json, RunOptions, digest, suite_file
+from ...endpoints import UNFINISHED
 from ...generation import CellGroup, load_examples
 from ...generation.conversations import tool_calls_in
 from ...generation.planning import check_names, stored_results
@@ -22,7 +23,7 @@ log = logging.getLogger("heedbench")
 _SKIPPED = "Played and logged conversations are left out, since they are no answers to one request."
 _PLACE = ("task", "setting", "variant", "example_id", "turn")
 # The finish reasons of answers that the model did not end by itself.
-_NOT_BY_CHOICE = ("length", "content_filter", "refusal", "pause_turn", "schema_enforcement_failed")
+_NOT_BY_CHOICE = ("length", "content_filter", "refusal", *UNFINISHED)
 
 
 @dataclass(frozen=True)

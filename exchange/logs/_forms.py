@@ -109,7 +109,13 @@ def _is_a_request(record: Json, messages: list[Json], response: Any) -> bool:
     Beside a whole conversation, a `response` that does not have an API's form is only a note.
     """
     if messages and messages[-1]["role"] == "assistant":
-        return isinstance(response, dict) and bool(response.keys() & {"choices", "content"})
+        match unpacked(response):
+            case {"body": body}:
+                return _is_a_request(record, messages, body)
+            case {"choices": _} | {"content": _} | {"tool_calls": [_, *_]} | {"output": [_, *_]}:
+                return True
+            case other:
+                return is_messages(other)
     return bool(response) or ("response" in record and has_failed(record, response))
 
 

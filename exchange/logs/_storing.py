@@ -40,13 +40,15 @@ def store_logs(store: Store, audit: CheckedAudit, origin: Origin) -> StoredLogs:
     )
     if options.sample:  # by a hash, so that a larger sample holds a smaller one, and reuses its judgements
         entries = heapq.nsmallest(options.sample, entries, key=lambda entry: digest(entry.place))
+    of_other_runs = set(store.files("examples"))  # files are named by their content, so runs share them
     try:
         _store_groups(store, result, suite, _groups(entries, suite), jobs)
         tally.refuse_if_useless()
     except BaseException:
         for job in jobs:
             store.delete(job.group.answers)
-            store.delete(paths.examples(job.group.examples_hash))
+            if (examples := paths.examples(job.group.examples_hash)) not in of_other_runs:
+                store.delete(examples)
         raise
     run: Json = run_row(result, selection, options) | {"gated": audit.run.is_gated}
     run["allow_unanswered"] = 1  # a record that cannot be read has unknown verdicts, and spoils no other

@@ -15,6 +15,8 @@ from heedbench.core import cache_folder
 from heedbench.generation.asking import PendingReplies
 from heedbench.report import build_report
 from heedbench.store import open_store, paths, schemas
+from heedbench.upkeep._advice import ADVICE
+from heedbench.upkeep._inventory import FOLDERS
 from heedbench.warehouse._stored_marts import folder_in_cache
 from support.asking import ask
 from support.model_server import completion, model_server
@@ -280,3 +282,7 @@ def test_check_and_purge_on_s3(made, store, tmp_path, monkeypatch):
         assert files_holding(PRIVATE, tmp_path / "copy", folder_in_cache(remote)) == []
         remote.write_bytes(paths.cells(second), b"PAR1")
         assert f"{paths.cells(second)} is damaged" in says(remote.url, "store", "check", status=1)
+
+
+def test_there_is_advice_for_damage_in_each_folder():
+    assert set(FOLDERS) == set(ADVICE)

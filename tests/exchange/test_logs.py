@@ -333,3 +333,16 @@ def test_a_rules_tool_that_may_be_misspelt_is_named(tmp_path, tool, listed, note
     list(tools.noting_calls(read(write_lines(tmp_path / "log.jsonl", [record]), tools=tools.listed)))
     notes = list(tools.notes([{"never_calls": tool}]))
     assert notes[0].endswith(note) if note else not notes
+
+
+REPLY = {"role": "assistant", "content": "The code is K-9."}
+
+
+@pytest.mark.parametrize(
+    "response",
+    [json.dumps({"choices": [{"message": REPLY}]}), {"output": [REPLY]}, {"body": REPLY}, [REPLY]],
+)
+def test_the_reply_after_a_prefill_is_read(tmp_path, response):
+    messages = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Sure:"}]
+    [entry] = read(write_lines(tmp_path / "log.jsonl", [{"messages": messages, "response": response}]))
+    assert REPLY["content"] in entry.messages[-1]["content"]

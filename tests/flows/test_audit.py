@@ -268,3 +268,18 @@ def test_the_flow_takes_every_option_and_no_other():
 
     own = AuditOptions.model_fields.keys() - RunOptions.model_fields.keys()
     assert audit.parameters.properties.keys() == {"config", *own, *RUN_OPTIONS_OF_AN_AUDIT}
+
+
+def test_a_stopped_audit_leaves_nothing_of_its_own_and_all_of_an_earlier_one(desk, monkeypatch):
+    monkeypatch.setattr("heedbench.exchange.logs._storing.CONVERSATIONS_AT_ONCE", 1)
+    verdicts_of("logs", "desk.yaml", "store")
+    before = sorted(Path("store").rglob("*.parquet"))
+    write_lines(Path("logs/b.jsonl"), [{"messages": renewal("16")}])
+
+    def stopped(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("heedbench.exchange.logs._tally.Tally.refuse_if_useless", stopped)
+    with pytest.raises(KeyboardInterrupt):
+        verdicts_of("logs", "desk.yaml", "store")
+    assert sorted(Path("store").rglob("*.parquet")) == before
