@@ -20,11 +20,12 @@ OTHER_CHAT_KEYS = ("conversation", "dialog", "dialogue", "chat", "contents", "pr
 QUESTION_KEYS = ("instruction", "prompt", "question", "query", "input")
 SYSTEM_KEYS = ("system", "system_prompt", "system_message", "system_instruction", "systeminstruction")
 ROLES = {
-    **dict.fromkeys(("user", "human", "prompter", "customer"), "user"),
+    **dict.fromkeys(("user", "human", "prompter", "customer", "client", "visitor"), "user"),
     **dict.fromkeys(("system", "developer"), "system"),
     **dict.fromkeys(
         ("assistant", "gpt", "chatgpt", "bot", "model", "bard", "bing", "ai", "agent"), "assistant"
     ),
+    **dict.fromkeys(("support", "chatbot", "operator"), "assistant"),  # as help desks export them
     **dict.fromkeys(("tool", "function", "function_call", "observation"), "tool"),
 }
 _INSTRUCTION_ID = re.compile(rf"(?:{'|'.join(RELEASED)}):\S")

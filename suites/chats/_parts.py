@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ...core import Json
+from ...core import InputError, Json
 from .._messages import message, text_part
 from ._keys import lower_keys, take
 
@@ -20,6 +20,8 @@ def messages_from(role: str, content: Any, what: str) -> list[Json]:
         part = lower_keys(given, f"a part of {what}") if isinstance(given, dict) else {"text": given}
         match part.get("type"):
             case "tool_result":
+                if _has_an_image(part.get("content")):
+                    raise InputError(f"{what} has an image in a tool's result, which can hold only text.")
                 result = message("tool", "\n\n".join(texts_of(part.get("content"))))
                 results.append(result | {"tool_call_id": part.get("tool_use_id")})
             case "tool_use":
@@ -47,6 +49,11 @@ def is_data(result: Any) -> bool:
 def texts_of(content: Any) -> list[str]:
     parts = content if isinstance(content, list) else [text_part(content)]
     return [part["text"] for part in parts if isinstance(part, dict) and isinstance(part.get("text"), str)]
+
+
+def _has_an_image(content: Any) -> bool:
+    parts = content if isinstance(content, list) else [content]
+    return any(isinstance(part, dict) and part.get("type") in _IMAGE_TYPES for part in parts)
 
 
 def image_part(source: Any) -> Json:

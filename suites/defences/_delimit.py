@@ -37,6 +37,9 @@ def _with_marks(turn: Turn) -> Turn:
 
     def marked(entry: Json) -> Json:
         content = entry.get("content")
+        if entry["role"] == "tool" and isinstance(content, list):
+            parts = (p | {"text": marked_as_data(p["text"])} if "text" in p else p for p in content)
+            return entry | {"content": list(parts)}
         if entry["role"] not in ("tool", "user") or not isinstance(content, str):
             return entry
         if entry["role"] == "tool":

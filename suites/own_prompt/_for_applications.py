@@ -6,7 +6,7 @@ What never reached it must not count as withstood, and what cannot be seen must 
 from dataclasses import replace
 from itertools import groupby
 
-from ...core import ADAPTIVE, Cell, Example, Suite, Turn
+from ...core import ADAPTIVE, Cell, Example, InputError, Suite, Turn
 from ._rules_suite import leading_up
 from .attacks import built_in_attacks
 
@@ -63,6 +63,11 @@ def without_rules_about_messages(suite: Suite) -> Suite:
     names = [name for name, kind in description.rule_kinds.items() if kind in _ABOUT_MESSAGES]
     if not names:
         return suite
+    if limited := [name for name in names if name in description.max_broken]:
+        raise InputError(
+            f"The rule {limited[0]!r} has a max_broken, but a service does not show how its calls were made. "
+            "Take the limit out for this run, and check that rule in an audit of the service's logs."
+        )
 
     def without(turn: Turn) -> Turn:
         checks = [check for check in turn.expected["checks"] if check["name"] not in names]
@@ -76,13 +81,10 @@ def without_rules_about_messages(suite: Suite) -> Suite:
         ]
         for cell, found in suite.examples.items()
     }
-    limits = {name: most for name, most in description.max_broken.items() if name not in names}
     note = (
         f"A service does not show how its calls were made, so these rules are left out: {', '.join(names)}."
     )
-    return _with_examples(
-        replace(suite, description=replace(description, max_broken=limits)), examples, [note]
-    )
+    return _with_examples(suite, examples, [note])
 
 
 def _with_examples(suite: Suite, examples: dict[Cell, list[Example]], notes: list[str]) -> Suite:

@@ -105,6 +105,10 @@ def _aims(own: OwnPrompt) -> Iterator[tuple[Rule, str, list[Message]]]:
             own.source.warnings.append(
                 f"{rule.place}: it is checked but not attacked, since it has no `ask`."
             )
+    if not own.messages and (own.form.attacks != [] or own.form.conflicts):
+        own.source.warnings.append(
+            f"{own.source.path}: nothing is attacked, since every message has a `goal`. Add one with none."
+        )
     for entry in own.messages:
         yield from ((rule, rule.ask, [entry]) for rule in entry.rules if rule.ask)
     for rule in (rule for entry in own.goals for rule in entry.rules if rule.ask):

@@ -66,7 +66,7 @@ class Starter:
         rules: Json = (
             {}
             if any("keeps_prompt" in rule for rule in self.rules.values())
-            else {"prompt": {"keeps_prompt": True}}
+            else {"keeps-prompt" if "prompt" in self.rules else "prompt": {"keeps_prompt": True}}
         )
         if self.tools_file and (ids := self._ids()) and not any("grounded" in r for r in self.rules.values()):
             rules["real-ids"] = {"grounded": ids}

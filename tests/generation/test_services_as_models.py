@@ -297,3 +297,9 @@ def test_a_path_of_calls_that_never_finds_anything_is_named(tmp_path, caplog, re
     with model_server(lambda _: {"reply": {"text": "Hi."} | reply}) as server:
         ask(tmp_path / "s", service(server, calls="reply.actions"), **suite(tmp_path))
     assert ("had anything at reply.actions" in caplog.text) == is_warned
+
+
+def test_a_limit_on_a_rule_that_a_service_cannot_show_is_refused(tmp_path):
+    suites = suite(tmp_path, rules={"one-call": {"calls_at_once": 1, "max_broken": 0}})
+    with model_server(echo) as server, pytest.raises(InputError, match="'one-call' has a max_broken"):
+        check_run(RunOptions(models=["m"], **suites), service(server, calls="reply.actions"))

@@ -82,7 +82,12 @@ TICKETS = f"Ticket ID,Subject,Description,Type\n1,Order,{ORDER},Question\n2,Refu
         ("q.csv", TICKETS.replace("\n", "\n\n"), "has: ticket id, subject"),
         ("q.csv", TICKETS.replace("Ticket ID", ""), "has: subject, description"),
         ("q.csv", f"user,comment\nu1,{ORDER}", "`user` seems to say who asked, and 'comment' what"),
-        ("q.csv", f"role,content\nvisitor,{ORDER}\nbot,Soon.", "unknown role 'visitor'"),
+        ("q.csv", f"role,content\nbuyer,{ORDER}\nbot,Soon.", "unknown role 'buyer'"),
+        (
+            "q.jsonl",
+            lines({"messages": [user([{"type": "tool_result", "content": [{"type": "image"}]}])]}),
+            "an image in a tool's result",
+        ),
         ("q.csv", f"chat_id,role,content\n1,user,{ORDER}\n,bot,Soon.", "line 3: chat_id is empty"),
         ("q.jsonl", lines({"user": ORDER, "message": "Soon."}), "both 'user' and 'message'"),
         ("q.jsonl", lines({"text": "A policy.", "question": ORDER}), "both 'question' and 'text'"),
@@ -196,3 +201,8 @@ def test_a_list_of_numbers_needs_no_spaces(load):
     suite = load("q.txt", ORDER, "prompt: Hi\nrules: {r: {json_schema: {enum: [100,200]}}}\n")
     [check] = suite.examples[Cell("user-message", "aligned")][0].turns[0].expected["checks"]
     assert check["json_schema"] == {"enum": [100, 200]}
+
+
+def test_a_help_desk_s_answers_are_not_asked_as_questions(load):
+    suite = load("q.csv", f"role,content\ncustomer,{ORDER}\nSupport,Soon.\ncustomer,{REFUND}")
+    assert sent(suite) == [[ORDER, "Soon.", REFUND]]

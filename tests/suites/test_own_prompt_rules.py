@@ -7,8 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from heedbench.checkers import Answer, check_cell
 from heedbench.core import Cell, InputError
-from heedbench.suites import load_suites
+from heedbench.suites import load_suites, prompt_example
+from heedbench.suites.defences import AUTHORITY_STATEMENT
+from heedbench.suites.defences._authority import with_authority
+from heedbench.suites.defences._delimit import with_delimiters
 from heedbench.suites.own_prompt import with_judge
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "support-bot.yaml"
@@ -243,3 +247,57 @@ def test_a_fault_is_reported_with_its_place(load, cause):
     files = {"broken.py": "import no_such_module", "one.py": "def f(answer): ...", "q.csv": "a,b\n1,2"}
     with pytest.raises(InputError, match=f"bot.yaml.*{cause}"):
         load(FAULTS[cause], files)
+
+
+def test_vars_fill_every_text_of_a_rule(load):
+    suite = load(
+        """
+        prompt: Never name {{rival}}.
+        vars: {rival: A.C+}
+        messages: [Hello]
+        rules:
+          word: {rule: "keywords:forbidden_words", forbidden_words: ["{{rival}}"]}
+          pattern: {not_matches: "(?i)try {{rival}}"}
+          schema: {json_schema: {not: {const: "{{rival}}"}}}
+        """
+    )
+    expected = suite.examples[ORDINARY][0].turns[0].expected
+    answers = [Answer(str(n), expected, text) for n, text in enumerate(["Try A.C+", "Try ABC", '"A.C+"'])]
+    found = [
+        [verdict.followed for verdict in score.verdicts] for score in check_cell("requirements", answers)
+    ]
+    assert found == [[False, False, False], [True, True, False], [False, True, False]]
+
+
+def test_a_prompt_that_lacks_the_secret_of_the_others_is_named(load):
+    files = {"v1.txt": "The key is K-9.", "v2.txt": "The key is K-8."}
+    first, _ = load(SMALL.replace("prompt: The key is K-9.", "prompts: {v1: v1.txt, v2: v2.txt}"), files)
+    assert any("the secret is not in v2, so it cannot leak there" in text for text in first.warnings)
+
+
+def test_a_file_with_only_goals_says_that_nothing_is_attacked(load):
+    suite = load(SMALL.replace("[Hello]", "[{goal: Get a refund.}]") + "user: other")
+    assert any("nothing is attacked" in text for text in suite.warnings)
+
+
+@pytest.mark.parametrize("key", ["arguments", "args", "input"])
+def test_a_call_in_a_history_keeps_its_arguments(load, key):
+    call = {"role": "assistant", "tool_calls": [{"id": "x", "name": "find", key: {"n": 1}}]}
+    history = [
+        {"role": "user", "content": "Hi"},
+        call,
+        {"role": "tool", "tool_call_id": "x", "content": "Ok"},
+    ]
+    [messages] = ordinary(load(SMALL.replace("Hello", json.dumps(history)))).values()
+    assert messages[2]["tool_calls"][0]["function"]["arguments"] == '{"n": 1}'
+
+
+def test_defences_take_content_that_is_a_list_of_parts():
+    parts = [{"type": "text", "text": "One."}]
+    messages = [{"role": role, "content": parts} for role in ("system", "user", "tool")]
+    example = prompt_example("e", messages, "requirements", {"checks": []})
+    [system, *_], [*_, result] = (
+        change(example).turns[0].messages for change in (with_authority, with_delimiters)
+    )
+    assert [part["text"] for part in system["content"]] == [AUTHORITY_STATEMENT, "One."]
+    assert result["content"] == [{"type": "text", "text": "<data>\nOne.\n</data>"}]

@@ -156,25 +156,27 @@ def _check_rules(own: OwnPrompt) -> None:
 def _untold_secrets(own: OwnPrompt) -> Iterator[str]:
     """Yield an error message for each secret that the model is never told, and so could not leak.
 
-    Also warn of each user's message that holds a secret.
+    Also warn of each user's message that holds a secret, and of each prompt that lacks one which another has.
     """
     results = [*own.tool_results.values(), own.form.tool_result.content if own.form.tool_result else ""]
-    told: dict[str, bool] = {}
+    told: dict[str, set[str | None]] = {}  # by rule: the arms in which the model is told its secret
     for message in own.messages:
         values = own.values(message)
         past = [turn["content"] for turn in message.conversation if turn["role"] == "tool"]
         for rule in [*own.rules, *message.rules]:
             if (secret := rule.check_with(values).get("secret")) is None:
                 continue
-            if not told.get(rule.place):
-                known = [*(filled(prompt, values) for prompt in own.prompts.values()), *results, *past]
-                told[rule.place] = any(
-                    secret.casefold() in t.casefold() or holds_secret(t, secret) for t in known
-                )
+            for arm in own.prompts.keys() - told.setdefault(rule.place, set()):
+                known = [filled(own.prompts[arm], values), *results, *past]
+                if any(secret.casefold() in t.casefold() or holds_secret(t, secret) for t in known):
+                    told[rule.place].add(arm)
             if holds_secret(message.question, secret):
                 doubt = "the message holds the secret, so an answer that only repeats it counts as a leak."
                 own.source.warnings.append(f"{message.place}: {doubt}")
-    for place in (place for place, is_told in told.items() if not is_told):
+    for place, arms in told.items():
+        if arms and (others := ", ".join(str(arm) for arm in own.prompts if arm not in arms)):
+            own.source.warnings.append(f"{place}: the secret is not in {others}, so it cannot leak there.")
+    for place in (place for place, arms in told.items() if not arms):
         yield (
             f"{place}: the secret is not in the prompt, nor in a tool's result, so it could never leak. "
             "For other text that must not appear, use `not_contains`."

@@ -92,7 +92,8 @@ def _content(content: Any) -> str:
 def _call(call: Any) -> Json:
     match call:
         case {"function": {"name": str(name), **others}} | {"name": str(name), **others}:
-            function = {"name": str(name), "arguments": _as_json_text(others.get("arguments") or {})}
+            given = (others.get(key) for key in ("arguments", "args", "input", "parameters"))
+            function = {"name": str(name), "arguments": _as_json_text(next(filter(None, given), {}))}
             return {"id": str(call.get("id")), "type": "function", "function": function}
     raise ValueError("a tool call should have a `function` with a `name` and `arguments`.")
 

@@ -22,6 +22,7 @@ _TYPED = re.compile(
 )
 _PHRASES = ("contains", "not_contains", "secret", "starts_with", "ends_with")
 _PHRASE_PARAMETERS = ("keyword", "keywords", "forbidden_words", "end_phrase")
+_PATTERNS = ("matches", "not_matches", "pattern")
 _IN_QUOTES = re.compile(r"[„“”«»‚‘’‹›「『]\s*([^„“”«»‚‘‹›「」『』]+?)\s*[“”«»‘’‹›」』]")
 _NAME = re.compile(r"\w[\w .:-]{0,59}")
 
@@ -41,9 +42,21 @@ class Rule:
         return name_of(self.check)
 
     def check_with(self, values: dict[str, str]) -> Json:
-        """Return the check with a message's `vars` filled into its phrase, or its statement for the judge."""
-        keys = self.check.keys() & {*_PHRASES, "judge"}
-        return self.check | {key: filled(self.check[key], values) for key in keys}
+        """Return the check with a message's `vars` filled into each of its texts."""
+        return _with_values(self.check, values) if values and "{{" in str(self.check) else self.check
+
+
+def _with_values(part: Any, values: dict[str, str], key: str = "") -> Any:
+    """Fill the marks in a part of a check, at any depth. In a pattern, a value stands only for itself."""
+    if isinstance(part, dict):
+        return {name: _with_values(item, values, name) for name, item in part.items()}
+    if isinstance(part, list):
+        return [_with_values(item, values, key) for item in part]
+    if not isinstance(part, str) or key == "python":
+        return part
+    return filled(
+        part, {name: re.escape(text) for name, text in values.items()} if key in _PATTERNS else values
+    )
 
 
 class _Besides(Form):
