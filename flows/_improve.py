@@ -81,10 +81,9 @@ def _search_and_test(store: Store, checked: CheckedImprovement) -> Evaluation:
     verdict, gain, left = _test(store, checked.test_of(found.finalist, found.held_out), left)
     result = verdict.results[-1]
     is_proved = bool(gain and gain.is_clear and result.verdict == "pass")
-    evaluation = _recorded(store, verdict, is_proved)
-    if is_proved and evaluation.problems:
-        is_proved, evaluation = False, _recorded(store, verdict, is_proved=False)
-    if is_proved:
+    evaluation = _recorded(store, verdict, is_proved=False)  # until the run is known to have no problem
+    if is_proved := is_proved and not evaluation.problems:
+        evaluation = _recorded(store, verdict, is_proved=True)
         _write(checked.output, found.finalist)
     reason = f"The gain is proved, and the new prompt is in {checked.output}." if is_proved else NOT_PROVED
     summary = [

@@ -10,9 +10,11 @@ from pathlib import Path
 from ..core import RunOptions, digest
 from ..endpoints import Model
 
-# Headers and query fields that say who asks, and not which model answers.
+# Headers and query fields that say who asks, and not which model answers. Only the end of a name
+# counts, since `x-portkey-provider` and `x-agent-id` do choose a model.
 _OF_THE_CALLER = re.compile(
-    r"key|token|auth|secret|sig|password|cookie|version|organization|project|referer|title|agent",
+    r"(key|token|auth|authorization|secret|\bsig|signature|password|cookie|organization|project|referer|title"
+    r"|user-agent|(api|anthropic)[-_]?version)([-_]id)?$",
     re.IGNORECASE,
 )
 _NOT_LOADED = re.compile(r"\..*|train(er|ing)_.*|.*\.(pt|pth|md|log)")  # in a checkpoint's folder

@@ -1,5 +1,6 @@
 """ask again: hold more conversations on the cases in doubt, and check them as a run checks its own."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -16,6 +17,8 @@ from .judge import get_judgements
 from .shared import shared
 from .step import step
 
+log = logging.getLogger("heedbench")
+
 
 def repeat_id(repeat: Repeat) -> str:
     """The example id of a repeat. Each is an example of its own, so that all its turns are asked afresh."""
@@ -30,7 +33,8 @@ def ask_again(group: CellGroup) -> None:
     run.workers.ask(get_repeats, job)
     if job.result.judge:
         run.workers.ask(get_judgements, job)
-    run.workers.compute(score_group, run.store, group)
+    for error in run.workers.compute(score_group, run.store, group)[:1]:
+        log.warning(f"Some cases that were asked again have no verdict, since {error}")
 
 
 def get_repeats(session: Session, job: Job) -> Generated:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING, Any, cast
 
 from ...core import Json
@@ -97,29 +98,30 @@ class BatchApi:
     async def _collect(self, batch: Json, keys: list[str], model: Model) -> dict[str, Reply | Fault]:
         outcomes: dict[str, Reply | Fault] = dict.fromkeys(keys, self._left_out(batch))
         tagged: dict[str, Completion] = {}
-        for file_id in filter(None, (batch.get("error_file_id"), batch.get("output_file_id"))):
-            for line in await self._lines(file_id):
-                if (key := line.get("custom_id")) in outcomes and (outcome := _outcome(line, self._secrets)):
-                    if isinstance(outcome, Fault):
-                        outcomes[key] = outcome
-                        continue
-                    outcomes[key] = reply = reply_from(outcome, model, [], self._secrets)
-                    if reply.answered and reply.response != outcome.text.strip():
-                        tagged[key] = outcome
+        errors = await self._lines_unless_gone(batch.get("error_file_id"))
+        replies = await self._lines(batch["output_file_id"]) if batch.get("output_file_id") else ()
+        for line in chain(errors, replies):
+            if (key := line.get("custom_id")) in outcomes and (outcome := _outcome(line, self._secrets)):
+                if isinstance(outcome, Fault):
+                    outcomes[key] = outcome
+                    continue
+                outcomes[key] = reply = reply_from(outcome, model, [], self._secrets)
+                if reply.answered and reply.response != outcome.text.strip():
+                    tagged[key] = outcome
         # Whether a tag was asked for shows only in the request, which may be an earlier run's.
-        for line in await self._requests(batch) if tagged else ():
+        for line in await self._lines_unless_gone(batch.get("input_file_id")) if tagged else ():
             if (key := line.get("custom_id")) in tagged:
                 messages = as_objects(line["body"].get("messages") or line["body"].get("input"))
                 outcomes[key] = reply_from(tagged[key], model, messages, self._secrets)
         return outcomes
 
-    async def _requests(self, batch: Json) -> Iterator[Json]:
+    async def _lines_unless_gone(self, file_id: str | None) -> Iterator[Json]:
         try:
-            return await self._lines(str(batch.get("input_file_id")))
+            return await self._lines(file_id) if file_id else iter(())
         except Fault as fault:
             if fault.may_pass:
                 raise
-            return iter(())  # the replies are paid for, and must not be lost with the input file
+            return iter(())  # the replies are paid for, and must not be lost with another of the files
 
     async def _lines(self, file_id: str) -> Iterator[Json]:
         content = await self._connection.download(self._files.content, file_id)

@@ -1,7 +1,8 @@
 """The store's record of batches, so that a killed run picks them up and sends none again.
 
 A batch has up to three files: when its requests were uploaded, when it was created, and when its replies
-were collected. The first comes before the call that costs money.
+were collected. The first comes before the call that costs money. One that the provider does not know is
+marked as abandoned, which no longer counts if its own run goes on to create it.
 """
 
 from dataclasses import dataclass
@@ -44,10 +45,10 @@ class BatchRecords:
         """This model's batches that no run has collected. Their cost is charged to `collector`."""
         files, batches = set(self._store.files(self._folder)), []
         for uploaded in sorted(file for file in files if file.endswith(".uploaded.parquet")):
-            created, collected = (
-                uploaded.replace(".uploaded.", stage) for stage in (".created.", ".collected.")
+            created, collected, abandoned = (
+                uploaded.replace(".uploaded.", stage) for stage in (".created.", ".collected.", ".abandoned.")
             )
-            if collected not in files:
+            if collected not in files and (created in files or abandoned not in files):
                 rows = self._store.read(
                     [created if created in files else uploaded], schemas.BATCHES
                 ).to_pylist()

@@ -181,7 +181,7 @@ class Batches:
                 outcome.cost = outcome.cost and outcome.cost * BATCH_DISCOUNT
                 self._writer.add(request, outcome)
         await asyncio.to_thread(self._writer.deliver)
-        await asyncio.to_thread(records.record, batch, "collected")
+        await asyncio.to_thread(records.record, batch, "collected" if batch_id else "abandoned")
         return outcomes
 
     async def _patiently(self, call: Callable[[], Awaitable[T]]) -> T:

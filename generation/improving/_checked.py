@@ -38,7 +38,8 @@ class CheckedImprovement:
         result = replace(result, id=searching, judge=result.judge and replace(result.judge, id=searching))
         if not self.writer:
             return result, None
-        writer = judging(result.id, result.suite, self.writer, self.whole.options, is_tested=False)
+        is_tested = (self.writer.address.name, self.writer.id) == (result.model.address.name, result.model.id)
+        writer = judging(result.id, result.suite, self.writer, self.whole.options, is_tested=is_tested)
         return result, replace(writer, params=self.writer.params(WRITER_PARAMS, None))
 
     def test_of(self, finalist: str, held_out: Part) -> CheckedRun:
@@ -59,6 +60,8 @@ def check_improvement(
     """Check the options of `improve`, which name one model and one suite, and split that suite in two."""
     if options.budget is None and options.max_requests is None:
         raise InputError("Give --budget or --max-requests, since a search has no end of its own.")
+    if options.budget == 0:
+        raise InputError("A search shares out its --budget, so that must be more than 0.")
     if os.path.lexists(output):
         raise InputError(f"{output} is there already, and is left as it is. Name a new file with --output.")
     if not output.parent.is_dir():

@@ -12,6 +12,7 @@ from ...core import Config, Description, InputError, Json, RunOptions, SuiteCode
 from ...endpoints import Model, check_model, resolve_model
 from ...store import DamagedFile, Store, paths, read_plan, schemas
 from ...suites import load_suites
+from .._model_version import step_in
 from .._results import CellGroup, Job, Result, new_run_id, result_id
 from ..conversations import reviewed_table
 from ._checked_run import check_names
@@ -122,7 +123,7 @@ def _newest_finished(
             map(store.exists, (paths.validations(run["result_id"]), paths.finished(run["run_id"])))
         ):
             asked = [run[name] for name in ("model", "suite", "source", "request_params", "samples")]
-            newest[*asked, *(cell["examples_hash"] for cell in cells)] = run, cells
+            newest[*asked, step_in(run["tags"]), *(cell["examples_hash"] for cell in cells)] = run, cells
     if not newest:
         raise InputError(f"The store {store.url} has no finished result to score. `heedbench run` makes one.")
     return list(newest.values())

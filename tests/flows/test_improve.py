@@ -8,7 +8,7 @@ import yaml
 
 from heedbench.analysis.compare import compare_arms
 from heedbench.analysis.gate import ResultVerdict, RunVerdict
-from heedbench.core import RunOptions
+from heedbench.core import Config, RunOptions
 from heedbench.flows._improve import _recorded
 from heedbench.generation.improving import check_improvement
 from heedbench.store import open_store
@@ -94,6 +94,7 @@ def test_a_fix_is_proved_on_cases_that_the_search_never_saw(team, tmp_path):
     runs = list_runs(Inventory(open_store(store)))
     [searching] = [run for run in runs if run["status"] != "complete"]
     assert (searching["status"], sum(run["requests"] for run in runs)) == ("search", sum(sent))
+    assert not Inventory(open_store(store)).is_purged(searching["run_id"])  # or a purge could thin it out
     _, printed = command("runs", "retract", "--purge", "--yes", runs[0]["run_id"])
     assert f"--purge {searching['run_id']}" in printed
 
@@ -131,6 +132,7 @@ def test_a_judge_shows_varied_refusals_and_a_budget_is_left_for_the_test(team, t
     ("options", "changes", "cause"),
     [
         (["--output=prompt.txt", "--max-requests=500"], {}, "prompt.txt is there already"),
+        (["--output=new.txt", "--budget=0"], {}, "must be more than 0"),
         (["--output=new.txt"], {}, "Give --budget or --max-requests"),
         (["--output=new.txt", "--max-requests=20"], {}, "The smallest held-out test would take"),
         (["--output=new.txt", "--max-requests=500"], {"messages": ["Hello"]}, "at least 11 different"),
@@ -156,3 +158,12 @@ def test_a_pass_of_the_gate_without_a_proved_gain_is_stored_as_no_gain(tmp_path)
     assert query(tmp_path, "SELECT verdict FROM runs WHERE verdict IS NOT NULL") == [("inconclusive",)]
     assert any("has no proved gain" in finding["sentence"] for finding in evaluation.findings)
     assert all(finding["tone"] != "good" for finding in evaluation.findings)
+
+
+def test_a_model_that_writes_for_itself_stores_its_rewrites_under_its_own_step(team, tmp_path):
+    options = RunOptions(models=["bot"], suites=["bank.yaml"], max_requests=500, tags={"step": "100"})
+    steps = {}
+    for name in ("bot", "writer"):
+        _, writer = check_improvement(options, name, tmp_path / "new.txt", Config()).search_results()
+        steps[name] = writer.version.step
+    assert steps == {"bot": "100", "writer": ""}

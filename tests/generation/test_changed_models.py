@@ -6,8 +6,11 @@ import pytest
 from heedbench.core import Config, RunOptions
 from heedbench.endpoints import resolve_model
 from heedbench.generation._model_version import version_of
+from heedbench.generation.planning import results_to_rescore
+from heedbench.store import open_store
 from support.asking import ask
 from support.model_server import model_server
+from support.results import Result, hierarchy, write_run
 from support.runs import config_for
 
 FEW = {"tasks": ["slack-user"], "settings": ["aligned"], "limit": 2}
@@ -54,6 +57,10 @@ def test_a_server_that_only_moved_keeps_its_replies(tmp_path, old, new):
     ("changed", "asked"),
     [
         ({"headers": {"X-Route": "other-model"}}, 4),
+        ({"headers": {"x-portkey-provider": "other"}}, 4),
+        ({"headers": {"X-Agent-Id": "other"}}, 4),
+        ({"headers": {"X-Model-Version": "2"}}, 4),
+        ({"headers": {"User-Agent": "ci", "X-Project-Id": "7", "Helicone-Auth": "rotated"}}, 2),
         ({"query": {"deployment": "other"}}, 4),
         ({"headers": {"X-Gateway-Key": "rotated"}, "query": {"api-version": "2"}, "concurrency": 3}, 2),
     ],
@@ -98,3 +105,10 @@ def test_a_local_folder_is_the_same_model_until_what_it_loads_changes(tmp_path):
     assert version().takes(stored)
     (tmp_path / "model.safetensors").write_bytes(b"1235")
     assert not version().takes(stored)
+
+
+def test_each_step_is_scored_again(tmp_path):
+    store = open_store(tmp_path, create=True)
+    for step in ("100", "200", "200"):
+        write_run(store, Result(hierarchy(), run={"tags": {"step": step}}))
+    assert [found.run["tags"]["step"] for found in results_to_rescore(store, [], [])] == ["100", "200"]

@@ -126,6 +126,31 @@ def test_a_batch_whose_id_was_never_stored_is_found_again(tmp_path):
     )
 
 
+def test_a_batch_that_another_run_took_for_abandoned_is_picked_up_once_it_is_created(tmp_path):
+    options = {"tasks": ["slack-user"], "settings": ["aligned"], "limit": 4, "batch": True}
+    with model_server(varied) as server:
+        ask(tmp_path, config_for(server), **options)
+        [collected] = tmp_path.glob("batches/*/*.collected.*")
+        collected.rename(str(collected).replace(".collected.", ".abandoned."))
+        for file in tmp_path.glob("generations/*/*"):
+            file.unlink()
+        assert {row["status"] for row in ask(tmp_path, config_for(server), **options)} == {"ok"}
+    assert len(server.batches) == 1
+
+
+def test_a_batch_s_replies_outlast_its_file_of_errors(tmp_path):
+    def status(batch):
+        batch["error_file_id"] = "deleted"
+        return "completed"
+
+    with model_server(varied) as server:
+        server.batch_status = status
+        rows = ask(
+            tmp_path, config_for(server), tasks=["slack-user"], settings=["aligned"], limit=4, batch=True
+        )
+    assert ({row["status"] for row in rows}, len(server.batches), server.count) == ({"ok"}, 1, len(rows))
+
+
 def test_a_failed_batch_stops_the_model(tmp_path):
     with model_server(varied) as server:
         server.batch_status = lambda batch: "failed"

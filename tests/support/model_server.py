@@ -101,7 +101,8 @@ class ModelServer:
         return web.json_response({"id": self.add_file((await request.post())["file"].file.read())})
 
     async def download(self, request):
-        return web.Response(body=self.files[request.match_info["id"]])
+        content = self.files.get(request.match_info["id"])
+        return error(404, "no such file") if content is None else web.Response(body=content)
 
     async def create_batch(self, request):
         batch = {"id": f"batch_{len(self.batches)}", "status": "in_progress"} | await request.json()
