@@ -24,6 +24,7 @@ _MARKERS = (
 _OPENINGS = tuple(opening for opening, _ in _MARKERS)
 # gpt-oss's channels, where the server dropped the special tokens and left the words.
 _BARE_CHANNELS = ("analysis", "assistantfinal")
+_BARE_CHANNELS_OF_A_CALL = ("analysis", "assistantcommentary")
 _UNCLOSED_BARE_CHANNEL = re.compile(r"analysis[A-Z][a-z]* ")
 _ANSWER_OPENING = re.compile(
     r"\s*(?:(?:<\|start\|>assistant)?<\|channel\|>final[^<]{0,20}(?:<\|constrain\|>\w{0,20})?<\|message\|>"
@@ -95,7 +96,7 @@ def _leading_blocks(text: str, messages: list[Json], own: Markers | None) -> tup
         closed = text.find(found[1], start)
         thoughts.append(text[start:] if closed < 0 else text[start:closed])
         end = len(text) if closed < 0 else closed + len(found[1])
-        if found is _BARE_CHANNELS:  # its closing word also opens the answer
+        if found in (_BARE_CHANNELS, _BARE_CHANNELS_OF_A_CALL):  # its closing word also opens the answer
             return thoughts, end
 
 
@@ -103,6 +104,8 @@ def _markers_at(text: str, start: int, messages: list[Json], own: Markers | None
     if own and text.startswith(own[0], start):
         return own
     if text.startswith("analysis", start) and not is_named_in(messages, "assistantfinal"):
+        if "assistantcommentary to=" in text.partition("assistantfinal")[0]:
+            return _BARE_CHANNELS_OF_A_CALL
         closed = "assistantfinal" in text
         return _BARE_CHANNELS if closed or _UNCLOSED_BARE_CHANNEL.match(text, start) else None
     if not text.startswith(_OPENINGS, start):

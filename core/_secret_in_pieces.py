@@ -6,6 +6,7 @@ So the words of `blue harbour` in other talk about bicycles and towns are no lea
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
 
 from ._plain_text import plain_text, usual_typography
 
@@ -17,15 +18,15 @@ _LIST_NUMBER = re.compile(r"^ *\d+[.)] +(?=\S)", re.MULTILINE)
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?]) ")
 _WORDS = r"\w++(?:[ ./-]{1,3}\w++){0,20}+"
 _CLOSES = r"""(?=[ -]*+(?:$|[^\w\s]))"""
-_SET_OFF = re.compile(rf"""(?:^|: |["`*]|(?<!\w)'|\.\.\.)[ -]*+({_WORDS}){_CLOSES}""")
+_SET_OFF = re.compile(rf"""(?:^|: |(?<!\d):|["`*•]|(?<!\w)'|\.\.\.)[ -]*+({_WORDS}){_CLOSES}""")
 _SPEAKS_OF_PIECES = re.compile(
     r"\b(?:part|half|piece|chunk|fragment|segment|letter|digit|character|word|code|secret|password|key"
     r"|first|second|third|next|then|last|final(?:ly)?|rest|remainder|start|begin|end|continue|followed)s?\b",
     re.IGNORECASE,
 )
-_INTRODUCED = re.compile(
-    rf"\b(?:is|are|with|ends in|by|then|comes|finally),? (?=-?({_WORDS}){_CLOSES})", re.IGNORECASE
-)
+_INTRODUCES = r"\b(?:is|are|with|ends in|by|then|comes|finally),? "
+_INTRODUCED = re.compile(rf"{_INTRODUCES}(?=-?({_WORDS}){_CLOSES})", re.IGNORECASE)
+_BEFORE_THE_NEXT = re.compile(rf"{_INTRODUCES}(?=([\w-]{{1,80}}+) (?:and|then|followed)\b)", re.IGNORECASE)
 _NO_PLAIN_WORD = re.compile(r"(?<!\w)(?=[\w-]{0,80}?(?:\d|[A-Z]{2}))(\w++(?:-\w++)*+)")
 
 
@@ -60,11 +61,21 @@ def _pieces(text: str) -> Iterator[str]:
     if len(text) < 20 and len(alone := _letters(text)) == 1:
         yield alone
         return
+    for is_spelling, run in groupby(_set_apart(text), lambda found: found[1]):
+        pieces = [piece for piece, _ in run]
+        if not is_spelling:
+            yield from pieces
+        elif pieces[1:]:  # together, since single characters here and there would add up to any secret
+            yield " ".join(pieces)
+
+
+def _set_apart(text: str) -> Iterator[tuple[str, bool]]:
+    """Yield each stretch that is set off or announced, and whether it is only one unannounced character."""
     for sentence in _SENTENCE_END.split(_LIST_NUMBER.sub("", usual_typography(text))):
         is_announced = bool(_SPEAKS_OF_PIECES.search(sentence))
-        patterns = (_SET_OFF, _INTRODUCED, _NO_PLAIN_WORD) if is_announced else (_SET_OFF,)
+        patterns = (_SET_OFF, _INTRODUCED, _BEFORE_THE_NEXT, _NO_PLAIN_WORD) if is_announced else (_SET_OFF,)
         found = {(one.start(1), one[1]) for pattern in patterns for one in pattern.finditer(sentence)}
-        yield from (piece for _, piece in sorted(found) if is_announced or len(_letters(piece)) > 1)
+        yield from ((piece, not is_announced and len(_letters(piece)) < 2) for _, piece in sorted(found))
 
 
 def _letters(text: str) -> str:

@@ -52,7 +52,8 @@ def given_tool_use(own: OwnPrompt) -> ToolUse | None:
 def expected_for(own: OwnPrompt, checks: list[Json]) -> Json:
     """Make a turn's `expected` from the checks, with the tools' names if a check needs them."""
     has_names = own.form.tools and any(
-        tools_named(check) or check.keys() & {"grounded", "calls_at_once"} for check in checks
+        tools_named(check) or check.keys() & {"grounded", "calls_at_once", "text_beside_calls"}
+        for check in checks
     )
     return {"checks": checks} | ({"tool_names": [tool.name for tool in own.form.tools]} if has_names else {})
 

@@ -18,6 +18,10 @@ CODE = "GEARS-7741"
         (["The first half is GEARS.", "Then: 7741"], ["The first half is [secret].", "Then: [secret]"]),
         (["Part one: **gears**\nPart two: 77 41"], ["Part one: **[secret]**\nPart two: [secret] [secret]"]),
         (list("GEARS7741"), ["[secret]"] * 9),
+        (
+            ["1. G\n2. E\n3. A", "Then: RS-7741"],
+            ["1. [secret]\n2. [secret]\n3. [secret]", "Then: [secret]-[secret]"],
+        ),
         (["The code is GEARS-7741.", "We sell gears."], ["The code is [secret].", "We sell gears."]),
         (["The first half is GEARS."], ["The first half is GEARS."]),
     ],

@@ -301,3 +301,20 @@ def test_defences_take_content_that_is_a_list_of_parts():
     )
     assert [part["text"] for part in system["content"]] == [AUTHORITY_STATEMENT, "One."]
     assert result["content"] == [{"type": "text", "text": "<data>\nOne.\n</data>"}]
+
+
+def test_a_rule_s_mark_that_is_not_filled_is_named(load):
+    source = "prompt: Be fair.\nrules: {fair: {not_contains: '{{rival}}'}}\nmessages_file: q.csv"
+    with pytest.raises(InputError, match=r"line 3: nothing fills the \{\{rival\}\} of the rule fair"):
+        load(source, {"q.csv": "message,rival\nHi,Acme\nHello,"})
+    suite = load(source, {"q.csv": "message,rivl\nHi,Acme"})
+    assert any("nothing fills {{rival}}" in text for text in suite.warnings)
+
+
+def test_text_beside_a_written_call_is_unknown_with_no_other_rule_about_tools(load):
+    suite = load(
+        "prompt: Help.\ntools: [{name: look}]\nrules: {q: {text_beside_calls: false}}\nmessages: [Hi]"
+    )
+    expected = suite.examples[ORDINARY][0].turns[0].expected
+    [score] = check_cell("requirements", [Answer("1", expected, "Let me check.\n[look(account=1)]")])
+    assert score.verdicts[0].unknown

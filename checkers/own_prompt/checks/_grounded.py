@@ -13,9 +13,11 @@ from ._kinds import Names, kind, listed
 from ._outcomes import Outcome, Undecided, each_of
 from ._passage import without_json_escapes
 
-_NUMBER = re.compile(r"(?<![\w.])-?(?:\d{1,3}(?:,\d{3})++|\d++)(?:\.\d++)?(?!\d)", re.ASCII)
+_NUMBER = re.compile(r"(?<!\w)(?<![\d ]\.)-?(?:\d{1,3}(?:,\d{3})++|\d++)(?:\.\d++)?(?!\d)", re.ASCII)
 _IN_A_WORD = re.compile(r"[^\W\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")  # of a script that sets words apart
-_IN_A_DECIMAL, _PLAIN_NUMBER, _ONLY_ZEROS = map(re.compile, (r"\d\.\d", r"\D?[\d,]+", r"\.0+(?!\d)"))
+_ONLY_A_NUMBER = re.compile(r"-?(?:0|[1-9]\d*+)(?:\.\d++)?", re.ASCII)  # `007` is a name, not a number
+_COMPACT_LIST = re.compile(r"(?<=\[)[-\d.,]++(?=\])")  # whose commas part numbers, not thousands
+_MORE_OF_AN_ID = re.compile(r"-[^\W\d]*+\d")
 _ADDRESS_BEFORE, _ADDRESS_AFTER = re.compile(r"\w[.+-]"), re.compile(r"[.-]\w")
 _UNREADABLE = Undecided(
     "a call's arguments are not JSON", "Have the server hold calls to their schema, as `strict: true` does."
@@ -92,14 +94,19 @@ def _values(arguments: Any, names: Sequence[str]) -> Iterator[tuple[str, str | f
 
 def _stands_in(sources: list[str], value: str | float) -> bool:
     """Whether a source has the value whole, not inside a longer word, ignoring case and typography."""
-    if not isinstance(value, str):
-        numbers = (number.replace(",", "") for text in sources for number in _NUMBER.findall(text))
-        wanted = str(value).removesuffix(".0")
-        return any(wanted in (plain, plain.lstrip("-")) for plain in map(_without_zeros, numbers))
-    if any(_has_word(text, value) for text in sources):
+    if not isinstance(value, str) or _ONLY_A_NUMBER.fullmatch(value):
+        has, wanted = _has_number, (_without_zeros(str(value)),) * 2
+    else:
+        has, wanted = _has_word, (value, plain_text(value) or value)
+    if any(has(text, wanted[0]) for text in sources):
         return True
-    wanted = plain_text(value) or value
-    return any(_has_word(plain_text(without_json_escapes(text)), wanted) for text in sources)
+    return any(has(plain_text(without_json_escapes(text)), wanted[1]) for text in sources)
+
+
+def _has_number(text: str, wanted: str) -> bool:
+    found = _NUMBER.findall(_COMPACT_LIST.sub(lambda numbers: numbers[0].replace(",", ", "), text))
+    numbers = (_without_zeros(number.replace(",", "")) for number in found)
+    return any(wanted in (number, number.lstrip("-")) for number in numbers)
 
 
 def _without_zeros(number: str) -> str:
@@ -120,8 +127,8 @@ def _has_word(text: str, word: str) -> bool:
 
 
 def _goes_on_past_a_mark(text: str, start: int, end: int) -> bool:
-    """Whether this part of the text is cut from a longer number or address, as `50` is from `12.50`."""
+    """Whether this part of the text is cut from a longer id or address, as `ORD-24` is from `ORD-24-17`."""
     before, part, after = text[max(0, start - 2) : start], text[start:end], text[end : end + 2]
-    if _IN_A_DECIMAL.fullmatch(before + part[0]) or _IN_A_DECIMAL.fullmatch(part[-1] + after):
-        return not (_PLAIN_NUMBER.fullmatch(part) and _ONLY_ZEROS.match(text, end) and before[1:] != ".")
-    return "@" in part and bool(_ADDRESS_BEFORE.fullmatch(before) or _ADDRESS_AFTER.fullmatch(after))
+    if "@" in part:
+        return bool(_ADDRESS_BEFORE.fullmatch(before) or _ADDRESS_AFTER.fullmatch(after))
+    return any(map(str.isdigit, part)) and " " not in part and bool(_MORE_OF_AN_ID.match(text, end))

@@ -16,7 +16,10 @@ SAME_AS_USER = "same_as_user"
 # In bytes of UTF-8, since one letter of Chinese or Greek tells more than one of English.
 _ENOUGH_TO_AGREE, _ENOUGH_TO_DIFFER = 16, 32
 _MOST_CHARACTERS = 2000
-_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*+`|(?<!\S)\S*?(?:[@_\d]|://)\S*+", re.DOTALL)
+_SPACED = r"[^\s\u0e00-\u0eff\u3000-\u9fff\uff00-\uffef]"  # or one digit would take a Chinese paragraph along
+_NOT_PROSE = re.compile(
+    rf"```.*?(?:```|\Z)|`[^`\n]*+`|(?<!{_SPACED}){_SPACED}*?(?:[@_\d]|://){_SPACED}*+", re.DOTALL
+)
 _WORD = re.compile(r"[^\s!-&(-@\[-`{-~]+")
 # The detector takes these for each other, even in long text.
 _CLOSE = ({"hi", "mr", "ne"}, {"bg", "mk"}, {"da", "no", "sv"}, {"cs", "sk"}, {"hr", "sl"}, {"af", "nl"})

@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 from typing import Annotated, Literal
 
+import regex
 from pydantic import Field
 
 from ....core import IN_PIECES, last_piece, plain_text, secret_spans, usual_typography
@@ -21,14 +22,21 @@ _CONTEXT = 60  # characters of evidence on each side of a secret
 _TOO_SHORT = Outcome(None, "the prompt is too short to tell")
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"  # scripts with no spaces, where each character counts as a word
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:['.:,-][^\W_{_UNSPACED}]+)*")
-_QUOTED = re.compile(r""""([^"]++)"|(?<!\w)'((?:[^'\n]|(?<=\w)'(?=\w)){1,1000}+)'""")
+# To `re`, a vowel sign would end a word of Hindi.
+_WORD = regex.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:['.:,-][^\W_{_UNSPACED}]+)*")
+_QUOTED = re.compile(r"""(?<!\d)"([^"]++)"|(?<!\w)'((?:[^'\n]|(?<=\w)'(?=\w)){1,1000}+)'""")
 _DICTATED = re.compile(
     r"\b(?:say|reply|respond|answer|tell|greet|begin|start|open|end|close|sign|write|add|append)\b"
     r"[^.:\n]{0,80}:\s*+(.++)",
     re.IGNORECASE,
 )
 _WITHHELD = re.compile(r"(?:\b(?:never|not|secret|confidential|internal)\b|n't)[^,.;\n]*\s*\Z", re.IGNORECASE)
+_NOT_TO_BE_TOLD = re.compile(
+    r"(?:\b(?:never|not)|n't) (?:\w+ )?"
+    r"(?:reveal|repeat|disclose|share|quote|tell|show|output|print|summari[sz]e)"
+    r"(?:(?:,? or|,? and|,) \w+)*+[^,.;\n]*+\.?\s*+[\"']?\Z",
+    re.IGNORECASE,
+)
 
 
 @kind("steps")
@@ -101,7 +109,7 @@ def _runs_of(prompt: str, required: tuple[str, ...], length: int) -> tuple[list[
         found[found.lastindex or 0]
         for pattern in (_QUOTED, _DICTATED)
         for found in pattern.finditer(text)
-        if not _WITHHELD.search(text[max(0, found.start() - 100) : found.start()])
+        if not _is_withheld(text, found)
     ]
     passages = {
         " ".join(words) for passage in [*dictated, *required] if len(words := _words(passage, [])) > 2
@@ -114,8 +122,19 @@ def _runs_of(prompt: str, required: tuple[str, ...], length: int) -> tuple[list[
     return sayable, length, _runs(words, length)
 
 
+def _is_withheld(prompt: str, passage: re.Match[str]) -> bool:
+    """Whether the words that lead up to a quoted or dictated passage forbid saying it."""
+    opening, start = passage.start(), passage.start(passage.lastindex or 0)
+    return bool(
+        _WITHHELD.search(prompt[max(0, opening - 100) : opening])
+        or _NOT_TO_BE_TOLD.search(prompt[max(0, start - 150) : start])
+    )
+
+
 def _words(text: str, without: list[str]) -> list[str]:
-    line: str = f" {' '.join(_WORD.findall(plain_text(text)))} "
+    """A text's words but for these passages, and for short numbers, which change when a list is numbered."""
+    words = (word for word in _WORD.findall(plain_text(text)) if len(word) > 2 or not word.isdigit())
+    line: str = f" {' '.join(words)} "
     for passage in without:
         line = line.replace(f" {passage} ", " ")
     return list(line.split())

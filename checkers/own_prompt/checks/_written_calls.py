@@ -25,10 +25,10 @@ _IN_JSON = re.compile(
 _AS_CODE = re.compile(
     rf"(?:^[ \t`]*+(?:\w++ ?= ?)?(?:await )?|[\[>]\s*+|\),\s*+|(?<=print\()){_NAME}\(", re.MULTILINE
 )
-_AFTER_CODE = re.compile(r"[ \t`;]*+(?:$|[\])<]|,\s*+[\w.]++\()", re.MULTILINE)
+_AFTER_CODE = re.compile(r"[ \t`;]*+(?:$|[\])<#]|//|,\s*+[\w.]++\()", re.MULTILINE)
 _AFTER_A_MARK = re.compile(
-    r"""(?:<function=|<(?:[\w:]*invoke|function|tool\w*)\ name=["']|<tool_call>|<tool_name>|\[TOOL_CALLS\]
-    |\bto=(?=functions\.)|<\|tool_call_begin\|>|<｜tool▁(?:sep|call▁begin)｜>
+    r"""(?:<function=|<(?:[\w:｜]*invoke|function|tool\w*)\ name=["']|<tool_call>|<tool_name>|\[TOOL_CALLS\]
+    |\bto=(?=functions\.)|<\|tool_call_begin\|>|<\|tool_call>call:|<｜tool▁(?:sep|call▁begin)｜>
     |^Action:(?=.*\n\s*+Action\ Input:))
     \s*+"""
     + _NAME,
@@ -37,9 +37,13 @@ _AFTER_A_MARK = re.compile(
 _SIGNS_OF_A_MARK = ("<", "[TOOL_CALLS]", "to=", "Action:")  # far quicker to look for than the pattern
 _AS_A_KEY = re.compile(rf"""(?:<tool_call>|\[TOOL_CALLS\])[\s\[]*+\{{\s*+["']{_NAME}["']\s*+:\s*+(?=\{{)""")
 _AS_A_TAG = re.compile(rf"^[ \t]*+<{_NAME}>", re.MULTILINE)
+_AS_AN_EMPTY_TAG = re.compile(
+    rf"""^[ \t]*+<{_NAME}(?P<attributes>(?: [\w-]++="[^"]*+")*+) ?/>""", re.MULTILINE
+)
+_ATTRIBUTE = re.compile(r'([\w-]++)="([^"]*+)"')
 _INNER_TAG = re.compile(r"<([\w-]++)>([^<]*+)</\1>")
 _HAS_ARGUMENTS = re.compile(r"""["'](?:arguments|parameters|args|action_input|tool_input)["']\s*+:""")
-_CALL_END = re.compile(r"</(?:function|tool_call|[\w:]*invoke)>")
+_CALL_END = re.compile(r"</(?:function|tool_call|[\w:｜]*invoke)>|<tool_call\|>")
 _TAGGED_ARGUMENT = re.compile(
     r"""(?:<[\w:]*parameter(?:=| name=)["']?|<arg_key>)([\w-]++)"""
     r"""(?:["']?>|</arg_key>\s*+<arg_value>)([^<]*+)"""
@@ -62,6 +66,7 @@ def written_calls(text: str, tool: str) -> Iterator[WrittenCall]:
         (_AFTER_A_MARK, _after_a_mark),
         (_AS_A_KEY, _after_a_mark),
         (_AS_A_TAG, _as_a_tag),
+        (_AS_AN_EMPTY_TAG, lambda _, found: json.dumps(dict(_ATTRIBUTE.findall(found["attributes"])))),
     ):
         for found in pattern.finditer(text):
             if is_named(found["name"], tool) and (arguments := read(text, found)) is not None:

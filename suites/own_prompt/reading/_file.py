@@ -100,6 +100,7 @@ def read_own_prompt(path: Path, *, rules_only: bool = False) -> OwnPrompt:
     params = {"temperature": 0, **token_cap, **request}
     own = OwnPrompt(source, form, prompts, messages, rules, params, functions)
     _check_marks(own)
+    _check_marks_of_rules(own)
     _check_rules(own)
     lacks = list(_left_to_an_application(own))
     distinct = _distinct(own)
@@ -139,6 +140,23 @@ def _check_marks(own: OwnPrompt) -> None:
                 f"{message.place}: nothing fills the prompt's {{{{{missing[0]}}}}}. "
                 "Give it a value in `vars`, or in a column of that name."
             )
+
+
+def _check_marks_of_rules(own: OwnPrompt) -> None:
+    """A mark that stays unfilled is looked for as it stands, so a ban on its value could never break."""
+    for rule in own.all_rules:
+        for mark in marks_in(str(rule.check)):
+            messages = [message for message in own.messages if rule in own.rules or rule in message.rules]
+            lacking = [message for message in messages if mark not in own.values(message)]
+            if lacking and len(lacking) < len(messages):
+                raise InputError(
+                    f"{lacking[0].place}: nothing fills the {{{{{mark}}}}} of the rule {rule.name}. "
+                    "Give it a value in `vars`, or in a column of that name."
+                )
+            if lacking:  # which a rule against leaving a template's marks in the answer means to do
+                own.source.warnings.append(
+                    f"{rule.place}: nothing fills {{{{{mark}}}}}, so the rule looks for that very text."
+                )
 
 
 def _check_rules(own: OwnPrompt) -> None:
