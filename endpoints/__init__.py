@@ -5,7 +5,17 @@ from ._keys import default_key_variable
 from ._local import LOCAL_DEVIATION
 from ._model import LOCAL_SAMPLING, TOKEN_CAPS, Address, Model, token_cap
 from ._provider import CachePoint, Completion, Prompt, Provider
-from ._reply import ANSWERED, SESSION_LOST, UNFINISHED, Reply, reply_for, sentences, with_answer_only
+from ._reply import (
+    ANSWERED,
+    FILTERED,
+    SESSION_LOST,
+    UNFINISHED,
+    Reply,
+    reply_for,
+    sentences,
+    usual_finish_reason,
+    with_answer_only,
+)
 from ._resolving import LOCAL_PREFIX, check_model, configured_address, resolve_model
 from ._threads import in_a_thread
 from .apis import (
@@ -27,6 +37,7 @@ from .pacing import Availability, EndpointLimits, Tries
 __all__ = [
     "ANSWERED",
     "BATCH_DISCOUNT",
+    "FILTERED",
     "LOCAL_DEVIATION",
     "LOCAL_PREFIX",
     "LOCAL_SAMPLING",
@@ -65,5 +76,6 @@ __all__ = [
     "resolve_model",
     "sentences",
     "token_cap",
+    "usual_finish_reason",
     "with_answer_only",
 ]

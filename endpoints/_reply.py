@@ -14,7 +14,13 @@ FILTERED = "content_filter"  # as a finish reason
 # Finish reasons of a reply that broke off through no choice of the model's, and not at the token cap.
 UNFINISHED = (
     *("pause_turn", "schema_enforcement_failed", "compaction"),
-    *("reasoning_deadline_exceeded", "max_messages", "steered"),
+    *("reasoning_deadline_exceeded", "max_messages", "steered", "network_error"),
+)
+# Other providers' words for the token cap and for their filters.
+_AT_THE_CAP = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded")
+_BY_A_FILTER = (
+    *("refusal", "safety", "sensitive", "recitation", "blocklist", "prohibited_content", "spii"),
+    *("guardrail_intervened", "error_toxic"),
 )
 FILTER_DEVIATION = "The provider's filter blocked some requests or answers, and each is scored as a refusal."
 CAP_DEVIATION = (
@@ -67,7 +73,7 @@ class Reply:
     @property
     def unfinished(self) -> bool:
         """Whether the reply broke off, and so is no answer. An older store may hold it as `ok`."""
-        return self.finish_reason in UNFINISHED
+        return usual_finish_reason(self.finish_reason) in UNFINISHED
 
     @property
     def lost_its_session(self) -> bool:
@@ -76,6 +82,16 @@ class Reply:
 
     def row(self) -> Json:
         return {name: getattr(self, name) for name in self.__slots__}
+
+
+def usual_finish_reason(given: object) -> str | None:
+    """A finish reason in the words of Chat Completions, if it is a known one. Any other stays as it is."""
+    if not isinstance(given, str):
+        return None
+    word = given.lower()
+    if word in _BY_A_FILTER or given.startswith(FILTERED):
+        return FILTERED
+    return "length" if word in _AT_THE_CAP else word if word in UNFINISHED else given
 
 
 def reply_from(completion: Completion, model: Model, messages: list[Json], secrets: Secrets) -> Reply:
@@ -89,12 +105,13 @@ def reply_from(completion: Completion, model: Model, messages: list[Json], secre
         response=safe(completion.text) or "",
         reasoning=safe(completion.reasoning),
         tool_calls=calls or None,
-        finish_reason=safe(completion.finish_reason),
+        finish_reason=safe(usual_finish_reason(completion.finish_reason)),
         served_model=safe(completion.served_model),
         prompt_tokens=completion.prompt_tokens,
         completion_tokens=completion.completion_tokens,
         cached_tokens=completion.cached_tokens,
-        cost=model.cost(completion.prompt_tokens, completion.completion_tokens, *cached),
+        # No prompt has 0 tokens. A server that says so has not counted, and the cost is unknown.
+        cost=model.cost(completion.prompt_tokens or None, completion.completion_tokens, *cached),
         original=safe(completion.original),
     )
     if completion.unfinished or reply.unfinished:
@@ -121,6 +138,8 @@ def with_answer_only(reply: Reply, messages: list[Json], markers: Markers | None
     """Return the reply with only the answer in its response. This also corrects a misread stored reply."""
     if reply.response is None:
         return reply
+    if (finish_reason := usual_finish_reason(reply.finish_reason)) != reply.finish_reason:
+        reply = replace(reply, finish_reason=finish_reason)
     text = reply.untrimmed or reply.response
     parts = separate_answer(text, messages, markers, reasoned_apart=reply.reasoning is not None)
     untrimmed, reasoning, notes = parts.untrimmed, reply.reasoning, []

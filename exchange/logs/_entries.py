@@ -44,6 +44,8 @@ class Pair:
     id: str = ""  # equal pairs with the same id were logged twice
     continues: str = ""  # the id of the response that stands in for the history
     lack: str = ""  # why it cannot be read without the pair before it
+    trace: str = ""  # of a span
+    is_summary: bool = False  # an agent's span, which repeats its trace's last reply if that has spans too
     other_choices: list[tuple[list[Json], str | None]] = field(default_factory=list)  # with finish reasons
 
 

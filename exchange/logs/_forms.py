@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...core import Json
+from ...endpoints import usual_finish_reason
+from ._beside import key_with_calls, response_beside
 from ._entries import CannotRead, Conversation, Entry, NoReply, Pair, Unreadable
 from ._fields import fields_of, unpacked, value_at
 from ._messages import is_messages, messages_of, system_messages
-from ._pairs import has_failed, pair_of, usual_finish_reason
+from ._pairs import has_failed, pair_of
 from ._spans import entries_in_spans
 from ._tools import tools_listed_in
 
 _PAIRS = (("request", "response"), ("input", "output"), ("request_body", "response_body"))
-_REPLIES = ("response", "output", "outputs", "completion", "reply", "answer")
 _WRAPPERS = ("data", "logs", "records", "results", "items", "rows", "conversations")
 
 
@@ -73,13 +74,20 @@ def _entry(place: str, record: Json, messages_at: str | None) -> Conversation | 
             raise CannotRead(f"it has no list of messages at `{messages_at}`")
         for request, response in _PAIRS:
             if request in record and (response in record or _has_chats_only_in(request, record)):
-                return pair_of(place, record, record[request], record.get(response))
+                return _with_all_calls(pair_of(place, record, record[request], record.get(response)), record)
         key, entries = _only_chat(record)
+    entry = _entry_at(place, record, key, entries)
+    return entry if messages_at else _with_all_calls(entry, record)
+
+
+def _entry_at(place: str, record: Json, key: str, entries: list[Any]) -> Conversation | Pair | NoReply:
+    """A whole conversation, or a pair if the messages at `key` have their response beside them."""
     holder = unpacked(value_at(record, key.rpartition(".")[0])) if key not in record else record
     system = value_at(holder, "system") or value_at(holder, "system_prompt")
     messages = messages_of(entries)
-    response = _response_beside(record, key, messages)
-    if _is_a_request(record, messages, response):
+    response = response_beside(record, key, messages)
+    is_waiting = not messages or messages[-1]["role"] != "assistant"
+    if response or (is_waiting and "response" in record and has_failed(record, response)):
         return pair_of(place, record, {"system": system, "messages": entries}, response)
     if messages and messages[0]["role"] != "system":
         messages = system_messages(system) + messages
@@ -87,36 +95,16 @@ def _entry(place: str, record: Json, messages_at: str | None) -> Conversation | 
     return conversation_of(place, messages, last.get("finish_reason") or last.get("stop_reason"))
 
 
-def _response_beside(record: Json, key: str, messages: list[Json]) -> Any:
-    """Find the response to the messages at `key`. If they end before the reply, any other key may hold it."""
-    if messages and messages[-1]["role"] == "assistant":
-        return record.get("response") or record.get("output")
-    others = {name: value for name, value in record.items() if name != key.partition(".")[0]}
-    named = (others[name] for name in _REPLIES if others.get(name))
-    return next(named, None) or next(filter(_is_a_reply, (record, *others.values())), None)
-
-
-def _is_a_reply(value: Any) -> bool:
-    match unpacked(value):
-        case {"choices": [{"message": _}, *_]} | {"role": "assistant"}:
-            return True
-    return False
-
-
-def _is_a_request(record: Json, messages: list[Json], response: Any) -> bool:
-    """Whether the messages are a request, with its response beside them, as some gateways log it.
-
-    Beside a whole conversation, a `response` that does not have an API's form is only a note.
-    """
-    if messages and messages[-1]["role"] == "assistant":
-        match unpacked(response):
-            case {"body": body}:
-                return _is_a_request(record, messages, body)
-            case {"choices": _} | {"content": _} | {"tool_calls": [_, *_]} | {"output": [_, *_]}:
-                return True
-            case other:
-                return is_messages(other)
-    return bool(response) or ("response" in record and has_failed(record, response))
+def _with_all_calls(entry: Conversation | Pair | NoReply, record: Json) -> Conversation | Pair | NoReply:
+    """Raise if the entry has no call but its record does, since a ban on that call would seem to be kept."""
+    if isinstance(entry, NoReply):
+        return entry
+    messages = entry.request + entry.response if isinstance(entry, Pair) else entry.messages
+    if not any("tool_calls" in message for message in messages) and (key := key_with_calls(record)):
+        raise CannotRead(
+            f"`{key[:40]}` holds tool calls that its messages lack. --messages-at can name a list with them"
+        )
+    return entry
 
 
 def _chats_in(record: Json) -> dict[str, list[Any]]:

@@ -13,11 +13,14 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 import orjson
+from rapidfuzz import fuzz
 
 from ...core import Json
 from ._entries import Conversation, Pair, Unreadable
+from ._messages import with_ending
 
 _MOST_CANDIDATES = 100  # of the pairs that end in the same reply, where none has just that history
+_LEAST_ALIKE = 60  # of 100, for a reply and its edited copy
 _TABLES = """
     CREATE TABLE messages (hash TEXT PRIMARY KEY, message BLOB);
     CREATE TABLE pairs (
@@ -27,6 +30,8 @@ _TABLES = """
         request TEXT,  -- one of its request
         reply TEXT,  -- and one of its last message
         details BLOB,
+        trace TEXT,
+        is_summary INTEGER,
         parent INTEGER,
         child INTEGER,
         repeated INTEGER,  -- how many of its messages the pairs before it give
@@ -59,7 +64,7 @@ class Joiner:
         self._db.close()
 
     def add(self, pair: Pair) -> None:
-        messages = pair.request + pair.response
+        messages = [*pair.request, *pair.response[:-1], with_ending(pair.response[-1], pair.finish_reason)]
         rows = [(_hash(text), text) for text in map(orjson.dumps, messages)]
         self._db.executemany("INSERT OR IGNORE INTO messages VALUES (?, ?)", rows)
         said = list(map(_said, messages))
@@ -68,11 +73,15 @@ class Joiner:
         details = _Details(pair.place, [name for name, _ in rows], said, history, *more)
         hashes = _whole(said), _whole(said[: len(pair.request)]), said[-1]
         self._db.execute(
-            "INSERT OR IGNORE INTO pairs (id, whole, request, reply, details) VALUES (?, ?, ?, ?, ?)",
-            (pair.id or None, *hashes, orjson.dumps(list(details))),
+            "INSERT OR IGNORE INTO pairs (id, whole, request, reply, details, trace, is_summary) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (pair.id or None, *hashes, orjson.dumps(list(details)), pair.trace or None, pair.is_summary),
         )
 
     def conversations(self) -> Iterator[Conversation | Unreadable]:
+        self._db.execute(
+            "DELETE FROM pairs WHERE is_summary AND trace IN (SELECT trace FROM pairs WHERE NOT is_summary)"
+        )
         for link in (self._link_exactly, self._link_loosely, self._link_by_its_start):
             for number in self._without_a_parent():
                 link(number, self._details(number))
@@ -105,9 +114,9 @@ class Joiner:
         for side in ("< ? ORDER BY number DESC", "> ? ORDER BY number"):
             query = f"SELECT number FROM pairs WHERE reply = ? AND child IS NULL AND number {side} LIMIT ?"
             for (other,) in self._db.execute(query, (history[-1], number, _MOST_CANDIDATES)).fetchall():
-                said = self._details(other).said
-                if set(replies) <= set(said):
-                    shared[other] = len(set(history) & set(said))
+                before = self._details(other)
+                if set(replies) <= set(before.said) and self._has_its_last_question(before, pair):
+                    shared[other] = len(set(history) & set(before.said))
         for other in sorted(shared, key=lambda other: -shared[other]):
             if self._link(other, number, pair.history):
                 return
@@ -119,8 +128,32 @@ class Joiner:
         for end in (n for n in range(pair.history, 0, -1) if pair.said[n - 1].startswith("a")):
             column, length = ("request", end - 1) if end == pair.history else ("whole", end)
             parent = self._first("number", f"{column} = ? AND child IS NULL", _whole(pair.said[:length]))
+            if parent and column == "request" and not self._is_edited(self._details(parent), pair):
+                continue
             if parent and self._link(parent, number, end):
                 return
+
+    def _has_its_last_question(self, parent: _Details, pair: _Details) -> bool:
+        """Whether the last question in a pair's history is the parent's. A stock reply proves nothing."""
+        own = [n for n in range(pair.history) if pair.said[n].startswith("u")]
+        if not own or pair.said[own[-1]] in parent.said:
+            return True
+        asked = [
+            name for name, said in zip(parent.messages, parent.said, strict=True) if said.startswith("u")
+        ]
+        question, *others = self._messages([pair.messages[own[-1]], *asked])
+        # An application may add documents to a question, and leave them out of the history.
+        return any(question["content"].strip() in other["content"] for other in others)
+
+    def _is_edited(self, parent: _Details, pair: _Details) -> bool:
+        """Whether the last reply in a pair's history is the parent's, edited. Any other is checked."""
+        old, new = self._messages([parent.messages[-1], pair.messages[pair.history - 1]])
+        calls = [{call["function"]["name"] for call in m.get("tool_calls", ())} for m in (old, new)]
+        before, after = old["content"] or "", new["content"] or ""
+        is_alike = (
+            after in before or (before and before in after) or fuzz.ratio(before, after) >= _LEAST_ALIKE
+        )
+        return bool(is_alike) and calls[1] <= calls[0]
 
     def _link(self, parent: int, child: int, repeated: int) -> bool:
         """Make one pair continue another, or return False if that would close a circle and lose its pairs."""

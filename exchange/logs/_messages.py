@@ -9,15 +9,17 @@ from typing import Any, TypeGuard
 import orjson
 
 from ...core import Json
+from ...endpoints import FILTERED, usual_finish_reason
 from ...suites.chats import ROLES
 from ._entries import CannotRead
+from ._fields import unpacked
 
 _TEXT_PARTS = ("text", "input_text", "output_text", "refusal", None)
 _CALL_PARTS = ("tool_use", "server_tool_use", "mcp_tool_use", "tool_call")
 _REASONING_PARTS = ("thinking", "redacted_thinking", "reasoning")
 _REDACTED = ("__REDACTED__", "redacted-by-litellm")
 _SAYING = ("content", "parts", "tool_calls", "function_call", "refusal")
-_OF_CALLS = re.compile(r"(?:tool|function)[_-]?(?:call|invocation|use)s?", re.IGNORECASE)
+CALLS_KEY = re.compile(r"(?:tool|function)[_-]?(?:call|invocation|use)s?", re.IGNORECASE)
 
 
 def is_message(value: Any) -> bool:
@@ -40,6 +42,14 @@ def messages_of(entries: list[Any]) -> list[Json]:
     return messages
 
 
+def with_ending(message: Json, finish_reason: Any) -> Json:
+    """Mark a reply that was cut off or blocked, so that the checks still know once later turns follow it."""
+    reason = usual_finish_reason(finish_reason)
+    if reason not in ("length", FILTERED) or message["role"] != "assistant" or "tool_calls" in message:
+        return message
+    return message | {"ending": {"finish_reason": reason, "is_refusal": reason == FILTERED}}
+
+
 def system_messages(content: Any) -> list[Json]:
     """The messages for a system prompt that stands beside the others, as in Anthropic's form."""
     is_given = content and isinstance(content, str | list)
@@ -55,6 +65,12 @@ def _add(entry: Any, messages: list[Json]) -> None:
     role = ROLES.get(str(entry["role"]).strip().lower())
     if role is None:
         raise CannotRead(f"has the unknown role {str(entry['role'])[:40]!r}")
+    if entry["role"] == "function_call":  # in ShareGPT's form, the model's call as JSON text
+        call = unpacked(entry.get("content") or entry.get("value"))
+        messages.append(
+            _message("assistant", "", list(map(_call, call if isinstance(call, list) else [call])))
+        )
+        return
     content = _content(entry)
     if content in _REDACTED:
         raise CannotRead("was redacted before it was logged")
@@ -69,6 +85,8 @@ def _add(entry: Any, messages: list[Json]) -> None:
         _add_parts(role, content if isinstance(content, list) else [content], calls, messages)
     else:
         messages.append(_message(role, _text(content), calls))
+    if role == "assistant":
+        messages[-1] = with_ending(messages[-1], entry.get("finish_reason") or entry.get("stop_reason"))
 
 
 def _content(entry: Json) -> Any:
@@ -80,7 +98,7 @@ def _content(entry: Json) -> Any:
             return parts
         case {"audio": dict(audio)} if entry["role"] == "assistant" and not entry.get("content"):
             return audio.get("transcript") or [{"type": "audio"}]
-    return entry.get("content") or entry.get("parts") or entry.get("refusal")
+    return next(filter(None, map(entry.get, ("content", "parts", "refusal", "text", "message"))), None)
 
 
 def _calls_beside_content(entry: Json) -> Any:
@@ -90,7 +108,7 @@ def _calls_beside_content(entry: Json) -> Any:
     inner = (value for key, value in entry.items() if key not in _SAYING and isinstance(value, dict))
     for holder in (entry, *inner):
         for key, value in holder.items():
-            if value and isinstance(value, list | dict) and _OF_CALLS.fullmatch(str(key)):
+            if value and isinstance(value, list | dict) and CALLS_KEY.fullmatch(str(key)):
                 return value
     return []
 
@@ -149,7 +167,7 @@ def _call(call: Any) -> Json:
     function = call.get("function") or call.get("custom") or call if isinstance(call, dict) else None
     if not (isinstance(function, dict) and isinstance(function.get("name"), str)):
         raise CannotRead("has a tool call with no name")
-    arguments = function.get("arguments") or function.get("input") or function.get("args") or {}
+    arguments = next(filter(None, map(function.get, ("arguments", "input", "args", "parameters"))), {})
     return {
         "id": str(call.get("call_id") or call.get("id") or ""),
         "type": "function",

@@ -3,12 +3,19 @@
 import re
 from typing import Any
 
+import orjson
+
 from ...core import Json
+from ...endpoints import usual_finish_reason
 from ._entries import CannotRead, NoReply, Pair
 from ._fields import unpacked
 from ._messages import is_message, is_messages, messages_of, system_messages
 
-_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded")
+# Those that a message with no role may have. An object with others is the model's own answer in JSON.
+_KEYS_OF_A_MESSAGE = {
+    *("content", "refusal", "reasoning", "reasoning_content", "function_call", "annotations"),
+    *("id", "name", "model", "usage", "stop_reason", "stop_sequence", "finish_reason"),
+}
 _RAW_BODY = re.compile(
     r"""\s*((event|data): ?.*\s+)*data: ?\{|\s*[\[{].*["'](choices|role)["']\s*:""", re.DOTALL
 )
@@ -28,10 +35,6 @@ def pair_of(place: str, record: Json, request: Any, response: Any) -> Pair | NoR
         pair.continues = str(earlier)
         pair.lack = "its history is in an earlier response, which the logs do not hold"
     return pair
-
-
-def usual_finish_reason(given: Any) -> str | None:
-    return "length" if given in _CUT_OFF else given if isinstance(given, str) else None
 
 
 def _body(value: Any) -> Any:
@@ -66,7 +69,12 @@ def _replies(body: Any, as_logged: Any) -> tuple[list[Json], Any]:
         case {"output": list(items)} if is_messages(items):
             details = body.get("incomplete_details")
             entries, reason = items, isinstance(details, dict) and details.get("reason")
-        case dict() if is_message(body) or body.keys() & {"content", "tool_calls"}:
+        case {"content": _} if not _is_a_message(body):
+            entries, reason = (
+                [{"role": "assistant", "content": orjson.dumps(body, default=str).decode()}],
+                None,
+            )
+        case dict() if _is_a_message(body):
             entries, reason = (
                 [{"role": "assistant"} | body],
                 body.get("stop_reason") or body.get("finish_reason"),
@@ -78,6 +86,12 @@ def _replies(body: Any, as_logged: Any) -> tuple[list[Json], Any]:
         case _:
             raise CannotRead("its response is missing, cut short, a raw stream, or of an unknown form")
     return replies_of(entries), reason
+
+
+def _is_a_message(body: Json) -> bool:
+    if is_message(body) or "tool_calls" in body or body.get("type") in ("message", "ai"):
+        return True
+    return "content" in body and body.keys() <= _KEYS_OF_A_MESSAGE
 
 
 def replies_of(entries: list[Any]) -> list[Json]:

@@ -1,14 +1,15 @@
 """OpenTelemetry spans in OTLP JSON. Each call of a model is a pair, by the GenAI or OpenInference names."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from ...core import Json
+from ...endpoints import usual_finish_reason
 from ._entries import CannotRead, Entry, NoReply, Pair, Unreadable
 from ._fields import fields_of, unpacked
 from ._messages import is_messages, messages_of, system_messages
-from ._pairs import pair_of, replies_of, usual_finish_reason
+from ._pairs import pair_of, replies_of
 
 _CHAT_OPERATIONS = ("chat", "text_completion", "generate_content")
 _FAILED = (2, "STATUS_CODE_ERROR")
@@ -48,18 +49,22 @@ def _entry(place: str, span: Json, of_resource: Json, by: Sequence[str]) -> Pair
     operation = attributes.get(
         "gen_ai.operation.name", "chat" if "gen_ai.input.messages" in attributes else ""
     )
+    if "ai.prompt.messages" in attributes and "gen_ai.output.messages" not in attributes:
+        raise CannotRead("the span has the AI SDK's own attributes, and not OpenTelemetry's GenAI ones")
     has_dropped = bool(int(span.get("droppedAttributesCount") or 0))
     is_openinference = attributes.get("openinference.span.kind") == "LLM" or any(
         key.startswith("llm.output_messages.") for key in attributes
     )
     is_older_form = any(key.startswith("gen_ai.completion") for key in attributes)  # which cannot be read
-    if not (is_openinference or is_older_form or operation in _CHAT_OPERATIONS):
+    has_messages = is_messages(unpacked(attributes.get("gen_ai.output.messages")))
+    if not (is_openinference or is_older_form or has_messages or operation in _CHAT_OPERATIONS):
         return None
     has_output = any(key.startswith(("gen_ai.output.messages", "llm.output_messages.")) for key in attributes)
     if (span.get("status") or {}).get("code") in _FAILED and not has_output:
         return NoReply(place)
     pair = _openinference(place, attributes, has_dropped) if is_openinference else _genai(place, attributes)
     pair.id = pair.id or f"{span.get('traceId', '')}{span.get('spanId', '')}"
+    pair.trace, pair.is_summary = str(span.get("traceId") or ""), str(operation).startswith("invoke_")
     pair.fields = fields_of({"time": span.get("startTimeUnixNano")} | of_resource | attributes, by)
     return pair
 
@@ -69,31 +74,59 @@ def _genai(place: str, attributes: Json) -> Pair:
     if not (is_messages(asked) and is_messages(choices)):
         raise CannotRead(_NO_CONTENT)
     system = system_messages(unpacked(attributes.get("gen_ai.system_instructions")))
-    first, *others = (
+    branches = [
         (replies_of([choice]), usual_finish_reason(choice.get("finish_reason"))) for choice in choices
-    )
+    ]
+    if branches[1:] and int(attributes.get("gen_ai.request.choice.count") or 1) == 1:
+        # Some instrumentors list each item of one reply as if it were a choice.
+        joined = _with_calls_joined([message for replies, _ in branches for message in replies])
+        branches = [(joined, branches[-1][1])] if len(joined) == 1 else branches
+    first, *others = branches
     return Pair(place, system + messages_of(asked), *first, other_choices=others)
 
 
 def _openinference(place: str, attributes: Json, has_dropped: bool) -> Pair:
     """Read an OpenInference span's pair from the API's own bodies, or else from its flattened messages."""
     bodies = [unpacked(attributes.get(f"{side}.value")) for side in ("input", "output")]
-    if all(isinstance(body, dict) for body in bodies):
-        with suppress(CannotRead):
-            if isinstance(pair := pair_of(place, {}, *bodies), Pair):
-                return pair
     asked, replies = (_listed(attributes, f"llm.{side}_messages.") for side in ("input", "output"))
+    request, response = bodies
+    is_of_responses = isinstance(response, dict) and is_messages(response.get("output"))
+    if is_of_responses and is_messages(request):  # as the Agents SDK's instrumentor writes it
+        request = {"instructions": response.get("instructions"), "input": request}
+    if isinstance(request, dict) and isinstance(response, dict):
+        # The flattened messages lack the calls of hosted tools, so they cannot stand in for such a body.
+        with nullcontext() if is_of_responses else suppress(CannotRead):
+            if isinstance(pair := pair_of(place, {}, request, response), Pair):
+                return pair
     if has_dropped:  # the oldest attributes go first, so the first message that is left may not be whole
         asked = asked[1:]
     if not (asked and replies):
         raise CannotRead(_DROPPED if has_dropped else _NO_CONTENT)
     return Pair(
         place,
-        messages_of([_message(entry) for entry in asked]),
-        replies_of([_message(entry) for entry in replies]),
+        _with_calls_joined(messages_of(list(map(_message, asked)))),
+        _with_calls_joined(replies_of(list(map(_message, replies)))),
         usual_finish_reason(attributes.get("llm.finish_reason")),
         lack=_DROPPED if has_dropped else "",
     )
+
+
+def _with_calls_joined(messages: list[Json]) -> list[Json]:
+    """Join each message that has only calls to the reply before it, which the instrumentor took apart."""
+    joined: list[Json] = []
+    for message in messages:
+        if (
+            "tool_calls" in message
+            and not message["content"]
+            and joined
+            and joined[-1]["role"] == "assistant"
+        ):
+            joined[-1] = joined[-1] | {
+                "tool_calls": [*joined[-1].get("tool_calls", ()), *message["tool_calls"]]
+            }
+        else:
+            joined.append(message)
+    return joined
 
 
 def _message(entry: Json) -> Json:

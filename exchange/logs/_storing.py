@@ -9,6 +9,7 @@ import orjson
 import pyarrow as pa
 
 from ...core import Example, Json, Suite, digest
+from ...endpoints import FILTERED
 from ...generation import CellGroup, Job, Result, new_run_id, save_examples
 from ...generation.planning import Origin, record_run, results_of, run_row
 from ...store import Store, paths, schemas
@@ -92,7 +93,7 @@ def _answer(entry: Conversation | Unreadable) -> Json:
         return {"status": "failed", "error": f"{entry.place} cannot be read: {entry.cause}."}
     *steps, reply = entry.messages[entry.first_tested :]
     return {
-        "status": "ok",
+        "status": "refused" if entry.finish_reason == FILTERED else "ok",
         "messages": orjson.dumps(entry.messages[: entry.first_tested]),
         "steps": orjson.dumps(steps) if steps else None,
         "response": (reply["content"] or "").strip(),

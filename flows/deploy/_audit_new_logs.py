@@ -6,7 +6,7 @@ from prefect import flow
 
 from ...analysis.compare import SuiteComparison, worse_rules
 from ...analysis.gate import files_if_it_fails
-from ...core import load_config
+from ...core import InputError, load_config
 from ...exchange.logs import SeenLogs, check_audit
 from ...generation.planning import check_names
 from ...store import open_store
@@ -30,6 +30,15 @@ def audit_new_logs(name: str, config: str | None = None, store: str | None = Non
         seen = SeenLogs(open_store(location, create=True), name)
         checked = check_audit(options, configuration, location, seen)
         if not checked.files:
+            if checked.other_files and not seen.last_run_id(checked.run.planned_results[0]["suite"]):
+                raise InputError(
+                    f"Nothing was audited, since files such as {checked.other_files[0]} are not named like "
+                    "logs. Give `logs` a glob that matches them."
+                )
+            if checked.other_files:
+                log.warning(
+                    f"{len(checked.other_files):,} files are left out, as they are not named like logs."
+                )
             log.info("The logs hold nothing new.")
             return None
         with files_if_it_fails(options):
