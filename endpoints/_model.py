@@ -143,4 +143,6 @@ class Model:
 
 
 def token_cap(params: Json) -> int | None:
-    return next(filter(None, map(params.get, TOKEN_CAPS)), None)
+    """The cap on a reply's tokens. The Responses API's own field is sent as it is, so it may be larger."""
+    cap = next(filter(None, map(params.get, TOKEN_CAPS)), None)
+    return max(cap or 0, own) if isinstance(own := params.get("max_output_tokens"), int) else cap

@@ -50,7 +50,7 @@ class Completion:
     newly_cached_tokens: int | None = None
     unfinished: bool = False  # it broke off, for a reason that is neither the token cap nor the filter
     # JSON: the message as it came, if it has calls and more than plain text.
-    # From a service: the messages that stand for the calls that it has made, and their results.
+    # If it has no calls: the messages that came before it, such as a service's own calls or a commentary.
     original: str | None = None
 
 

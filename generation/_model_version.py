@@ -54,6 +54,8 @@ def version_of(model: Model, options: RunOptions, *, is_tested: bool) -> ModelVe
     routing = sorted(
         (name.lower(), value) for name, value in given.items() if not _OF_THE_CALLER.search(name)
     )
+    if service := model.service:  # its replies are stored as they were read, so the paths count too
+        routing.append(("service", digest([service.body, service.answer, service.calls])))
     return ModelVersion(
         address.base_url,
         digest(routing)[:12] if routing else "",

@@ -1,6 +1,7 @@
 """The bytes of requests and replies."""
 
 import json
+import re
 from collections.abc import AsyncIterator
 from typing import Any
 
@@ -12,6 +13,8 @@ from ._json import Events
 MAX_REPLY_BYTES = 16 * 2**20
 MAX_STREAM_BYTES = 128 * 2**20  # each token comes in an event of its own
 _STREAM_OPENINGS = (b"data:", b"event:", b":", b"id:", b"retry:")
+_OPENS_JSON = re.compile(r'\s*(?:\{|\[\s*[{"]|".*"\s*\Z)', re.DOTALL)
+_LAST_EVENT = re.compile(rb'data: ?(?:\[DONE\]|.*"type": ?"(?:message_stop|response\.completed)".*\})\s*\Z')
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -28,11 +31,16 @@ class RequestBody:
 
 async def bounded_content(response: httpx2.Response) -> bytearray:
     content = bytearray()
-    async for chunk in response.aiter_bytes():
-        content += chunk
-        if len(content) > (limit := MAX_STREAM_BYTES if _is_stream(content) else MAX_REPLY_BYTES):
-            message = f"The reply is over the limit of {limit >> 20} MB."
-            raise Fault(Kind.REJECTED, message, "Lower --max-tokens.", may_be_billed=True)
+    try:
+        async for chunk in response.aiter_bytes():
+            content += chunk
+            if len(content) > (limit := MAX_STREAM_BYTES if _is_stream(content) else MAX_REPLY_BYTES):
+                message = f"The reply is over the limit of {limit >> 20} MB."
+                raise Fault(Kind.REJECTED, message, "Lower --max-tokens.", may_be_billed=True)
+    except httpx2.TransportError:
+        # A server may hang up without ending the body, once the stream itself has ended.
+        if not (_is_stream(content) and _LAST_EVENT.search(content[content.rstrip().rfind(b"\n") :])):
+            raise
     return content
 
 
@@ -55,6 +63,10 @@ def _events(text: str, request: httpx2.Request) -> Events:
     """Parse a stream's events with httpx2, since the SDKs' own streams fail on events that hold no data."""
     headers = {"content-type": "text/event-stream"}
     whole = httpx2.Response(200, headers=headers, text=f"{text}\n\n", request=request)
-    data = (event.data.strip() for event in httpx2.EventSource(whole, max_event_size=None))
-    events = (_DECODER.decode(item) for item in data if item and item != "[DONE]")
-    return Events(event for event in events if isinstance(event, dict))
+    everything = []
+    for event in httpx2.EventSource(whole, max_event_size=None):
+        if event.data.strip() != "[DONE]" and event.data:
+            data = _DECODER.decode(event.data.strip()) if _OPENS_JSON.match(event.data) else event.data
+            is_unmarked_error = event.event == "error" and not (isinstance(data, dict) and "error" in data)
+            everything.append({"error": data} if is_unmarked_error else data)
+    return Events(everything)

@@ -5,6 +5,7 @@ from typing import Any
 
 from ...core import Json, separate_answer
 from .._provider import ORIGINAL, Completion, Prompt
+from .._reply import FILTERED, usual_finish_reason
 from ..faults import Fault, Kind
 from ._access import Access
 from ._json import (
@@ -68,10 +69,12 @@ def read_chat(body: Json) -> Completion:
     choice = as_object(body.get("choices"))
     finish_reason = as_text(choice.get("finish_reason")) or None
     message = choice.get("message")
-    if not message and (finish_reason or "").startswith(("content_filter", "length")):
+    if not message and usual_finish_reason(finish_reason) in (FILTERED, "length"):
         message = {}
     if not isinstance(message, dict) or finish_reason in ("error", "abort", "insufficient_system_resource"):
         raise Fault(Kind.LOST, "The server's reply holds no finished message.")
+    if "MALFORMED_FUNCTION_CALL" in (finish_reason or "").upper() and not message.get("tool_calls"):
+        message = message | {"function_call": {"name": "", "arguments": ""}}  # Gemini withholds which it was
     text, reasoning, refusal = _texts(message)
     usage = as_object(body.get("usage"))
     details = as_object(usage.get("prompt_tokens_details"))
@@ -84,7 +87,7 @@ def read_chat(body: Json) -> Completion:
         text=text or refusal,
         reasoning=reasoning,
         refused=bool(refusal),
-        tool_calls=message.get("tool_calls"),
+        tool_calls=message.get("tool_calls") or _older_calls(message),
         finish_reason=finish_reason,
         served_model=as_text(body.get("model")),
         prompt_tokens=prompt,
@@ -95,6 +98,12 @@ def read_chat(body: Json) -> Completion:
         ),
         original=_original(message, text),
     )
+
+
+def _older_calls(message: Json) -> list[Json]:
+    """The call in `function_call`, where some servers still put it."""
+    function = message.get("function_call")
+    return [{"type": "function", "function": function}] if function and isinstance(function, dict) else []
 
 
 def _original(message: Json, text: str) -> str | None:
@@ -164,7 +173,7 @@ def _joined(events: Events) -> Json:
     deltas = [as_object(choice.get("delta") or choice.get("message")) for choice in choices]
     message = _joined_fields(deltas)
     message["tool_calls"] = _joined_calls(
-        [part for delta in deltas for part in as_objects(delta.get("tool_calls"))]
+        [part for delta in deltas for part in as_objects(delta.get("tool_calls") or _older_calls(delta))]
     )
     last = {name: event[name] for event in events for name in ("model", "usage") if event.get(name)}
     return last | {"choices": [{"message": message, "finish_reason": finish_reason}]}
@@ -212,6 +221,8 @@ def _joined_calls(parts: list[Json]) -> list[Json]:
         index, function = as_count(part.get("index")), as_object(part.get("function"))
         name, piece = as_text(function.get("name")), written_arguments(function)
         call = by_index.get(index)
+        if call and _goes_on_with_the_name(call, part.get("id"), name):
+            name = call["function"]["name"] = call["function"]["name"] + name
         if call is None or _opens_another(call, part.get("id"), name, piece):
             earlier_name = call["function"]["name"] if call else ""
             call = by_index[index] = {
@@ -228,6 +239,12 @@ def _joined_calls(parts: list[Json]) -> list[Json]:
         is_placeholder = joined["arguments"] == "{}" and piece.strip()
         joined["arguments"] = piece if is_placeholder else joined["arguments"] + piece
     return calls
+
+
+def _goes_on_with_the_name(call: Json, call_id: object, name: str) -> bool:
+    """Whether a streamed piece has more of a call's name: it has no id, and no argument has come yet."""
+    so_far = call["function"]
+    return bool(call["id"]) and not (call_id or so_far["arguments"]) and name not in ("", so_far["name"])
 
 
 def _opens_another(call: Json, call_id: object, name: str, piece: str) -> bool:

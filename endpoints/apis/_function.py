@@ -12,8 +12,9 @@ from ...core import Json, describe_error, load_function
 from .._provider import Completion, Prompt
 from .._threads import in_a_thread
 from ..faults import Fault, Kind, Secrets, classify
+from ._anthropic_format import read_message
 from ._chat import chat_body, read_chat
-from ._json import pieces
+from ._json import as_object, as_objects, pieces, with_written_arguments
 
 _ADVICE = "Mend the function, and run it again."
 
@@ -74,7 +75,7 @@ def _fault(error: BaseException, secrets: Secrets) -> Fault:
 
 
 def _completion(returned: Any) -> Completion:
-    """Read what a function returned: text, or a message or a whole chat completion in OpenAI's form."""
+    """Read what a function returned: text, or a reply of OpenAI's, Anthropic's or LangChain's."""
     if isinstance(returned, str):
         return Completion(returned, finish_reason="stop")
     try:
@@ -83,10 +84,37 @@ def _completion(returned: Any) -> Completion:
         body = None
     if isinstance(body, dict) and body.get("choices"):
         return read_chat(body)
-    if isinstance(body, dict) and body.keys() & {"content", "tool_calls", "refusal"}:
-        finish_reason = body.get("finish_reason") or ("tool_calls" if body.get("tool_calls") else "stop")
-        return read_chat(
-            {"choices": [{"message": body, "finish_reason": finish_reason}], "usage": body.get("usage")}
-        )
+    if isinstance(body, dict) and body.get("type") == "message" and body.get("stop_reason"):
+        return read_message(body)
+    if isinstance(body, dict) and body.keys() & {"content", "tool_calls", "refusal"} and _is_readable(body):
+        calls = [_in_the_usual_form(call) for call in as_objects(body.get("tool_calls"))]
+        calls += map(_in_the_usual_form, as_objects(body.get("invalid_tool_calls")))
+        about = as_object(body.get("response_metadata")) | body  # where LangChain has it
+        given = about.get("finish_reason") or about.get("stop_reason")
+        choice = {"message": body | {"tool_calls": calls or body.get("tool_calls")}}
+        choice["finish_reason"] = given or ("tool_calls" if calls else "stop")
+        return read_chat({"choices": [choice], "usage": body.get("usage")})
     advice = 'It should return text, or a message such as {"content": …, "tool_calls": …}.'
     raise Fault(Kind.REJECTED, f"The function returned a {type(returned).__name__}.", advice)
+
+
+def _is_readable(message: Json) -> bool:
+    """Whether all of a message's content is text or reasoning, or a copy of its calls."""
+    content = message.get("content") or []
+    kinds = ("text", "thinking", "redacted_thinking", "reasoning", None)
+    kinds += ("tool_use", "tool_call", "function_call") if message.get("tool_calls") else ()
+    if not isinstance(content, list):
+        return isinstance(content, str)
+    return all(
+        isinstance(part, dict) and part.get("type") in kinds and ("type" in part or "text" in part)
+        for part in content
+    )
+
+
+def _in_the_usual_form(call: Json) -> Json:
+    """A call in OpenAI's form, also if it was in LangChain's."""
+    key = next((key for key in ("args", "input") if key in call and "function" not in call), None)
+    if key is None:
+        return call
+    function = with_written_arguments({"name": call.get("name"), "arguments": call[key]})
+    return {"id": call.get("id"), "type": "function", "function": function}

@@ -13,7 +13,11 @@ _GAP = b"\0"  # stands on either side of an image's name. Written JSON never hol
 
 
 class Events(list[Json]):
-    """The data of a stream's events, in order."""
+    """The data of a stream's events that are objects, in order. `everything` also has those that are text."""
+
+    def __init__(self, everything: list[Any]) -> None:
+        super().__init__(data for data in everything if isinstance(data, dict))
+        self.everything = everything
 
 
 def image_name(part: Json) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from .._model import ServiceForm
 
-NAME_KEYS = ("name", "tool", "tool_name", "toolName", "function", "action")
+NAME_KEYS = ("tool", "tool_name", "toolName", "name", "function", "action")  # the likeliest first
 ARGUMENT_KEYS = ("arguments", "args", "input", "parameters", "params", "tool_input")
 # Keys with one of these as a whole word: `lastAction`, but not `transaction`, `callback` or `call_id`.
 _NAMED_LIKE_CALLS = re.compile(
@@ -21,12 +21,16 @@ def key_of_missed_calls(reply: Any, form: ServiceForm, *, has_the_path: bool) ->
     misspelt, so any other list counts too, as does a key that is named like a call.
     """
     answer_keys = re.findall(r"\w+", form.answer)
-    for parent_key, fields in _objects_in(reply, form.not_calls):
+    known_keys = {*answer_keys, *re.findall(r"\w+", form.calls or "")}
+    is_projection = bool(re.search(r"\[\*?\]\.\w", form.calls or ""))  # which gives [] for a misspelt key too
+    for parent_key, fields in objects_in(reply, form.not_calls):
         argument_key = next((key for key in ARGUMENT_KEYS if key in fields), None)
         if argument_key and any(key in fields for key in NAME_KEYS):
             return parent_key or argument_key
-        for key, value in () if has_the_path else fields.items():
-            if _may_be_calls(key, value, leads_to_the_answer=key in answer_keys):
+        for key, value in fields.items():
+            if not has_the_path and _may_be_calls(key, value, leads_to_the_answer=key in answer_keys):
+                return key
+            if is_projection and value and key not in known_keys and _NAMED_LIKE_CALLS.search(key):
                 return key
     return None
 
@@ -47,13 +51,15 @@ def _may_be_calls(key: str, value: Any, leads_to_the_answer: bool) -> bool:
     return is_named_so and isinstance(value, str | dict) and bool(value)
 
 
-def _objects_in(value: Any, left_out: tuple[str, ...], key: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
+def objects_in(
+    value: Any, left_out: tuple[str, ...] = (), key: str = ""
+) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each object at any depth, with the key that it stands under, and without the keys in `left_out`."""
     if isinstance(value, list):
         for item in value:
-            yield from _objects_in(item, left_out, key)
+            yield from objects_in(item, left_out, key)
     elif isinstance(value, dict):
         fields = {name: item for name, item in value.items() if name not in left_out}
         yield key, fields
         for name, item in fields.items():
-            yield from _objects_in(item, left_out, name)
+            yield from objects_in(item, left_out, name)

@@ -1,5 +1,7 @@
 """OpenAI's Responses API."""
 
+import json
+
 from ...core import Json
 from .._model import TOKEN_CAPS, token_cap
 from .._provider import Completion, Prompt
@@ -65,13 +67,15 @@ def read_response(body: Json) -> Completion:
         raise Fault(Kind.LOST, "The server's reply holds no finished response.")
     output = as_objects(body["output"])
     messages = [item for item in output if item.get("type") == "message"]
-    messages = [item for item in messages if item.get("phase") != "commentary"] or messages
+    calls = [_call(item) for item in output if item.get("type") == "function_call"]
+    final = [item for item in messages if item.get("phase") != "commentary"]
+    commentary = [item for item in messages if item not in final] if final and not calls else []
+    messages = final if commentary else messages
     parts = [part for item in messages for part in as_objects(item.get("content"))]
     refusal = "".join(as_text(part.get("refusal")) for part in parts)
     thoughts = [
         item.get("content") or item.get("summary") for item in output if item.get("type") == "reasoning"
     ]
-    calls = [_call(item) for item in output if item.get("type") == "function_call"]
     finish_reason = "tool_calls" if calls else "stop"
     if body.get("status") == "incomplete":
         reason = as_text(as_object(body.get("incomplete_details")).get("reason"))
@@ -91,8 +95,14 @@ def read_response(body: Json) -> Completion:
         cached_tokens=as_count(details.get("cached_tokens")),
         newly_cached_tokens=as_count(details.get("cache_write_tokens")),
         unfinished=finish_reason not in ("stop", "tool_calls", "length", "content_filter"),
-        original=kept("responses", output) if calls and not is_plain else None,
+        original=kept("responses", output) if calls and not is_plain else _as_steps(commentary),
     )
+
+
+def _as_steps(commentary: list[Json]) -> str | None:
+    """What the model said before its final answer. A user may see it, so it must keep the rules too."""
+    steps = [{"role": "assistant", "content": as_text(item.get("content"))} for item in commentary]
+    return json.dumps(steps, ensure_ascii=False) if steps else None
 
 
 def _items(message: Json, prompt: Prompt) -> list[Json]:

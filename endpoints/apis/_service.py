@@ -12,14 +12,22 @@ from jmespath.exceptions import JMESPathError
 from ...core import MARK, NOT_REPORTED, Json
 from .._model import ServiceForm
 from .._provider import Completion, Prompt
+from .._reply import FILTERED, UNFINISHED, usual_finish_reason
 from ..faults import Fault, Kind
 from ._access import Access
 from ._chat import chat_body
-from ._json import as_text, pieces
-from ._missed_calls import ARGUMENT_KEYS, NAME_KEYS, key_of_missed_calls, with_empty_lists_for_null
+from ._json import Events, as_text, pieces
+from ._missed_calls import (
+    ARGUMENT_KEYS,
+    NAME_KEYS,
+    key_of_missed_calls,
+    objects_in,
+    with_empty_lists_for_null,
+)
 
 _MADE = "service-"  # begins the id of each call that the service has made itself
 _RESULT_KEYS = ("result", "output", "response", "observation")
+_FINISH_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason")
 _ABOUT_A_CALL = {"id", "call_id", "tool_call_id", "type", "status"}
 log = logging.getLogger("heedbench")
 
@@ -46,7 +54,12 @@ class Service:
             if fault.status in (404, 405, 415, 422) and not fault.may_pass:
                 fault.advice = "Check the model's `url` and `body`."
             raise
-        return self._completion(list(reply) if isinstance(reply, list) else reply, len(prompt.messages))
+        access.raise_any_error(
+            *(reply if isinstance(reply, Events) else [reply] if isinstance(reply, dict) else ())
+        )
+        return self._completion(
+            reply.everything if isinstance(reply, Events) else reply, len(prompt.messages)
+        )
 
     async def close(self) -> None:
         if self._found_at_calls == {False}:
@@ -63,7 +76,7 @@ class Service:
         if not isinstance(text, str) and not (text is None and steps):
             raise self._misread(f"has no text at {form.answer}", reply, "`answer`")
         original = json.dumps(steps, ensure_ascii=False) if steps else None
-        return Completion(text or "", finish_reason="stop", original=original)
+        return Completion(text or "", finish_reason=_finish_reason(reply), original=original)
 
     def _made_calls(self, reply: Any, first_id: int) -> Iterator[Json]:
         """Yield the tool calls that the service reports, as messages, each followed by its results.
@@ -101,6 +114,13 @@ class Service:
         said = self._connection.access.secrets.out_of_error(json.dumps(shown, ensure_ascii=False))
         message = f"The service's reply {what}: {said}"
         return Fault(Kind.REJECTED, message, f"Check the model's {keys}.", may_be_billed=True)
+
+
+def _finish_reason(reply: Any) -> str:
+    """The last that the reply passes on from its model, if that says it is not whole. Otherwise `stop`."""
+    given = [own[key] for _, own in objects_in(reply) for key in _FINISH_KEYS if own.get(key)]
+    reason = usual_finish_reason(given[-1]) if given else None
+    return reason if reason and reason in ("length", FILTERED, *UNFINISHED) else "stop"
 
 
 def _filled(form: Any, values: Json) -> Any:

@@ -30,10 +30,9 @@ async def take_turn(
 ) -> Exchange:
     """Ask the model, and ask again for as long as the tools answer its calls."""
     reply, steps, calls_made = await ask(request), [], 0
-    if request.result.model.service and reply.original:  # it has made its calls itself
-        steps = json.loads(reply.original)
-        request = replace(request, messages=[*request.messages, *steps])
     while calls := tool_calls_in(reply.tool_calls):
+        if reply.finish_reason == "length" or reply.status == "refused":
+            break  # a call may be half written, and the checks must see that the reply is not whole
         calls = [
             {"type": "function"} | call | {"id": call.get("id") or f"made{number:05d}"}
             for number, call in enumerate(calls, calls_made + 1)
@@ -56,6 +55,9 @@ async def take_turn(
         )
         request.cache_points = cache_points_in(request, whole_is_shared=True)
         reply = await ask(request)
+    if reply.original and not reply.tool_calls:  # a service's own calls, or what a model said on the way
+        steps += (before := json.loads(reply.original))
+        request = replace(request, messages=[*request.messages, *before])
     return Exchange(request, reply, earlier, steps, buyers=buyers)
 
 
