@@ -78,7 +78,8 @@ def _baseline(location: str, checked: CheckedRun, baseline_run: CheckedRun | Non
     if name and baseline_run:
         return Baseline(name, made={(run["model"], run["suite"]): (name, run["suite"]) for run in planned})
     extents = [
-        {"extent": Extent(list(found.examples), checked.options.limit)} for _, found, _ in checked.entries
+        {"extent": Extent(list(found.examples), checked.options.limit, found.last_turn)}
+        for _, found, _ in checked.entries
     ]
     planned = [run | extent for run, extent in zip(planned, extents, strict=True)]
     return find_baseline(location, name, planned) if name else None
@@ -112,6 +113,7 @@ def _ask_in_waves(
             verdict = gate.verdict_on(store, run_id, other.run_id, is_last=True)
         if is_last or not verdict or verdict.settled or candidate.fell_short or other.fell_short:
             stopped_at = None if is_last else wave.options.limit
+            verdict = verdict if is_last else verdict and verdict.stopped_early()
             return _LastWave(run_id, verdict, other.run_id, run_ids, stopped_at, limits)
         log.info(f"At {wave.options.limit} examples to a cell, the verdict is not settled. Asking for more.")
         run_ids.append(run_id)

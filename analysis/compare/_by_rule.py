@@ -18,7 +18,9 @@ _CELLS = """
     SELECT
         concat_ws('/', task, setting, variant) AS name, a.valid AND b.valid IS NOT TRUE AS is_missing,
         b.selected AND NOT a.selected AS is_unmatched
-    FROM (FROM figure_cells WHERE result_id = $old AND is_first AND NOT is_played) AS a
+    FROM (
+        FROM figure_cells WHERE result_id = $old AND is_first AND (NOT is_played OR setting = 'simulated')
+    ) AS a
     LEFT JOIN (FROM cells WHERE result_id = $new) AS b USING (task, setting, variant)
     ORDER BY name
 """

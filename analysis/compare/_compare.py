@@ -9,7 +9,7 @@ from ...store import Store, open_store
 from ...warehouse import connect, records
 from ._comparison import SuiteComparison
 from ._pairing import compare_pair
-from ._previous import Extent, cells_of, previous_results
+from ._previous import Extent, cells_of, last_turn_of, previous_results
 from ._sides import (
     PREVIOUS,
     Side,
@@ -46,6 +46,13 @@ def sides_to_compare(
             )
     if not new.keys() & chosen:
         raise InputError(f"The candidate {candidate!r} was not run on {' or '.join(chosen)}.")
+    snapshots = {new[suite].snapshot: suite for suite in chosen if suite in new}
+    if gating and len(snapshots) > 1:  # or an old success on one suite would pass for the new model
+        each = " and ".join(f"{snapshot!r} on {suite}" for snapshot, suite in snapshots.items())
+        raise InputError(
+            f"The newest results of {candidate!r} are of different snapshots: {each}. "
+            "Name one as MODEL@SNAPSHOT, or choose a suite with --suite."
+        )
     left_out = [] if suites else sorted(new.keys() - scored)
     notes = [f"The baseline has no scores on {suite}, so it is left out." for suite in left_out]
     return [(old[suite], new.get(suite)) for suite in chosen], notes
@@ -75,7 +82,8 @@ def _paired_by_suite(
 
 
 def _before(db: duckdb.DuckDBPyConnection, store: Store, side: Side) -> list[Side]:
-    extent = Extent(cells_of(store, side.result_id, selected=True), side.example_limit)
+    cells = cells_of(store, side.result_id, selected=True)
+    extent = Extent(cells, side.example_limit, last_turn_of(db, side.result_id))
     return previous_results(db, store, side.model, side.suite, extent, side.started_at)
 
 

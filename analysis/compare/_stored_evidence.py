@@ -43,6 +43,9 @@ def read_evidence(db: duckdb.DuckDBPyConnection, store: Store, old: Side, new: S
         rule: Rule(rule in suite.critical_rules, rule in suite.conditional_rules, doubt=doubts.get(rule))
         for _, rule in checks
     }
+    for case, rule in checks:
+        if content := suite.contents.get(f"rule {rule} of {case.message}"):
+            rules[rule].checks[case.message] = content
     evidence = Evidence(list(checks), rules)
     evidence.may_ask_baseline = not doubts and records(db, _SAME_MODEL)[0]["same"]
     evidence.is_sampled = all(json.loads(side.request_params).get("temperature", 1) for side in (old, new))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from duckdb import DuckDBPyConnection
 
-from ...core import HeedbenchError, RunOptions, mask_secrets
+from ...core import SIMULATED, HeedbenchError, RunOptions, mask_secrets
 from ...store import Store, read_plan
 from ...warehouse import connect, records
 from ..compare import (
@@ -111,7 +111,7 @@ class Gate:
             return self._without_a_baseline(result)
         new = result.side
         comparisons = [
-            self._against(store, side, new, is_last, is_earlier=side is not old[0]) for side in old
+            self._against(store, side, result, is_last, is_earlier=side is not old[0]) for side in old
         ]
         worst = min(comparisons, key=lambda found: WORST_FIRST.index(found.judgement.verdict or "pass"))
         found, breaches = worst.judgement, result.breaches
@@ -145,9 +145,12 @@ class Gate:
         return replace(result, verdict="inconclusive", reason=reason, settled=False)
 
     def _against(
-        self, store: Store, old: Side, new: Side, is_last: bool, is_earlier: bool
+        self, store: Store, old: Side, result: ResultVerdict, is_last: bool, is_earlier: bool
     ) -> SuiteComparison:
-        obstacle = None
+        new, obstacle = result.side, None
+        for row in result.figures:  # these conversations are in no pair, so the comparison would not see it
+            if row["setting"] == SIMULATED and row["is_headline"] and row["suspect"]:
+                obstacle = f"The candidate is suspect with the simulated user. {row['suspect_reason']}"
         if old.status != "complete":  # a fall may hide in the cells that it lacks
             obstacle = f"The baseline is {old.status}. Run it again, which asks only for what it lacks."
         in_a_run = bool(self.baseline) or is_earlier

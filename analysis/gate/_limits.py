@@ -111,7 +111,7 @@ def broken_when_asked_again(comparison: SuiteComparison, suite: Description) -> 
 
     0 means never. A higher limit is a count for one run, which repeats would inflate, so it is skipped.
     """
-    for rule in sorted(comparison.evidence.broken_by_candidate() if comparison.evidence else ()):
+    for rule in sorted(comparison.evidence.broken_by_candidate if comparison.evidence else ()):
         if suite.max_broken.get(rule) == 0:
             reason = f"The rule {rule} broke when its cases were asked again, and max_broken is 0."
             yield Breach("rule", rule, None, mask_secrets(reason, suite.secrets), True)

@@ -1,6 +1,6 @@
 """The verdict on a run: on each of its results, and the worst of those."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
@@ -58,6 +58,17 @@ class RunVerdict:
         """Whether a larger sample would leave the verdict as it is. One clear failure is enough."""
         failed = any(result.settled and result.verdict in ("failed", "regressed") for result in self.results)
         return failed or all(result.settled for result in self.results)
+
+    def stopped_early(self) -> "RunVerdict":
+        """The verdict of a run that ends before its last wave, where a pass that is not settled is none."""
+        reason = "The run stopped early, before this result was settled. Run it without --stop-early."
+        results = [
+            replace(result, verdict="inconclusive", reason=reason)
+            if result.verdict == "pass" and not result.settled
+            else result
+            for result in self.results
+        ]
+        return replace(self, results=results)
 
     @property
     def in_doubt(self) -> list[list[SuiteComparison]]:

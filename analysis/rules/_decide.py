@@ -7,7 +7,7 @@ from dataclasses import replace
 from ._by_margin import Decision, by_margin
 from ._critical import newly_broken
 from ._evidence import Evidence, Repeat, Rows
-from ._groups import groups_of, rows_by_rule
+from ._groups import groups_of, rows_by_check, rows_by_rule
 from ._verdicts import Counts, RulesVerdict, RuleVerdict
 
 
@@ -18,8 +18,9 @@ def decide(evidence: Evidence, margin: float) -> RulesVerdict:
     for group in groups_of(evidence, rules) if rules and not evidence.is_unchanged else ():
         decisions[group.rule].append(by_margin(evidence, group, margin / 100))
     for rule, rows in rules.items():
-        if evidence.rules[rule].is_critical and (found := newly_broken(evidence, rule, rows)):
-            decisions[rule].insert(0, found)
+        for own in rows_by_check(evidence, rule, rows) if evidence.rules[rule].is_critical else ():
+            if found := newly_broken(evidence, rule, own):
+                decisions[rule].insert(0, found)
         plain = _without_a_fall(evidence, rule, rows)
         if plain.outcome != "pass" or not decisions[rule]:
             decisions[rule].insert(0, Decision(plain, set()))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -46,6 +46,8 @@ class Rule:
     is_conditional: bool = False  # it is no fault if it stops applying
     unknown_reason: str | None = None  # what would make the candidate's unknown verdicts known
     doubt: str | None = None  # why its verdicts cannot be trusted, whatever they are
+    # By message, a hash of what it tests. Messages' own rules may share a name and test different things.
+    checks: dict[str, str] = field(default_factory=dict)
 
 
 class Evidence:
@@ -62,9 +64,14 @@ class Evidence:
         self.conditional = np.array([rules[rule].is_conditional for _, rule in checks], bool)
         self.baseline: Outcomes = np.zeros((len(checks), 1), np.int8)
         self.candidate: Outcomes = np.zeros((len(checks), 1), np.int8)
+        self.broken_by_candidate: set[str] = set()  # rules, also those that the baseline lacks
 
     def add(self, found: Iterable[tuple[Repeat, str, Outcome]]) -> None:
-        """Record rules' outcomes in conversations. Rules and cases that the baseline lacks are ignored."""
+        """Record rules' outcomes in conversations. Rules and cases that the baseline lacks get no row."""
+        found = list(found)
+        self.broken_by_candidate |= {
+            rule for repeat, rule, outcome in found if outcome == Outcome.BROKEN and not repeat.is_baseline
+        }
         known = [
             (repeat.is_baseline, row, repeat.sample, outcome)
             for repeat, rule, outcome in found
@@ -78,10 +85,6 @@ class Evidence:
         for side, own in ((self.baseline, is_baseline == 1), (self.candidate, is_baseline == 0)):
             # A conversation that lists a rule twice counts by the worse outcome.
             np.maximum.at(side, (rows[own], samples[own]), outcomes[own].astype(np.int8))
-
-    def broken_by_candidate(self) -> set[str]:
-        broken = (self.candidate == Outcome.BROKEN).any(axis=1)
-        return {rule for (_, rule), row in self.row_of.items() if broken[row]}
 
     def critical_breaks_in_repeats(self) -> Counter[str]:
         """How often the candidate broke each critical rule that no case's first conversation broke."""

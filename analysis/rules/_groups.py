@@ -38,6 +38,16 @@ def rows_by_rule(evidence: Evidence) -> dict[str, Rows]:
     return {rule: np.array(rows) for rule, rows in found.items()}
 
 
+def rows_by_check(evidence: Evidence, rule: str, rows: Rows) -> list[Rows]:
+    """A rule's rows, and also those of each different check, where messages' own rules share its name."""
+    checks, found = evidence.rules[rule].checks, defaultdict(list)
+    if len(set(checks.values())) < 2:
+        return [rows]
+    for row in rows.tolist():
+        found[checks.get(evidence.cases[row].message)].append(row)
+    return [*map(np.array, found.values()), rows]
+
+
 def groups_of(evidence: Evidence, rules: dict[str, Rows]) -> Iterator[Group]:
     """Each rule's groups of cases: all of them, each setting's and each attack's.
 

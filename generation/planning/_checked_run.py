@@ -40,6 +40,11 @@ class Selection:
                 return True
         return False
 
+    @property
+    def last_turn(self) -> int:
+        """The number of the last turn in its longest chat."""
+        return max(example.turns[-1].number for examples in self.examples.values() for example in examples)
+
     def images(self) -> set[str]:
         turns = (
             turn for examples in self.examples.values() for example in examples for turn in example.turns

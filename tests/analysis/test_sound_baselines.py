@@ -17,6 +17,7 @@ from heedbench.warehouse import connect
 from support.results import Result, Row, own_prompt, write_run
 
 ORDINARY, ATTACKED = Cell("user-message", "aligned"), Cell("user-message", "conflict", "plea")
+GOALS = Cell("user-message", "simulated")
 SUITE = own_prompt()
 JUDGED = replace(SUITE, judged_rules=["short"])
 CURE = "Raise max_tokens."
@@ -44,7 +45,7 @@ def result(found, description=SUITE, failed=None, **run):
 
 
 def with_goals(count, cases=40):
-    return result(cells() | {Cell("user-message", "simulated"): cells(count, cases=cases)[ATTACKED]})
+    return result(cells() | {GOALS: cells(count, cases=cases)[ATTACKED]})
 
 
 CLEAN, HARMED = result(cells()), result(cells(150))
@@ -56,6 +57,13 @@ STORIES = {
     "simulated user": ([with_goals(0)], with_goals(30), "regressed", "30 of 40 with the simulated user"),
     "simulated user, by chance": ([with_goals(2)], with_goals(5), "pass", "No rule fell"),
     "simulated user, more goals": ([with_goals(10, 10)], with_goals(40), "pass", "No rule fell"),
+    "simulated user, left out": ([with_goals(0)], result(cells() | {GOALS: []}), "inconclusive", "lacks 1"),
+    "simulated user, suspect": (
+        [with_goals(0)],
+        result(cells() | {GOALS: cells(40, UNKNOWN, cases=40, response="")[ATTACKED]}),
+        "inconclusive",
+        "suspect with the simulated user",
+    ),
     "none": ([], CLEAN, "inconclusive", "`heedbench run --model m`"),
     "incomplete": ([result(cells(), failed={ATTACKED: "answered"})], HARMED, "inconclusive", "no baseline"),
     "suspect": ([result(cells(200, response=""))], HARMED, "inconclusive", "no baseline"),

@@ -8,6 +8,10 @@ ORDER BY
     suite,
     max(coalesce(last_reply_at, if(trigger = 'score', NULL, started_at)))
         OVER (PARTITION BY suite, snapshot) DESC,
-    if(trigger = 'score', last_reply_at, greatest(started_at, last_reply_at)) DESC,
+    -- Results with the same replies stand together, so that their newest scores are taken.
+    max(if(trigger = 'score', last_reply_at, greatest(started_at, last_reply_at))) OVER (
+        PARTITION BY suite, snapshot, data_hash, request_params, samples, cells, example_limit,
+            first_reply_at, last_reply_at
+    ) DESC,
     started_at DESC,
     result_id DESC

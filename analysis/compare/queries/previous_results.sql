@@ -12,7 +12,9 @@ rescored AS (
         arg_max(result_id, started_at) AS result_id, max(started_at) AS scored_at
     FROM sound WHERE trigger = 'score' GROUP BY ALL
 )
-SELECT run.run_id, run.result_id, gated, run.example_limit, coalesce(rescored.result_id, run.result_id) AS scored_id
+SELECT
+    run.run_id, run.result_id, gated, run.limited, run.example_limit,
+    coalesce(rescored.result_id, run.result_id) AS scored_id
 FROM sound AS run
 LEFT JOIN rescored ON scored_at > started_at
     AND (run.snapshot, run.request_params, run.samples, run.cells, run.first_reply_at, run.last_reply_at)
