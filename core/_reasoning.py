@@ -82,7 +82,8 @@ def _instructions(messages: Iterable[Json]) -> Iterable[str]:
     for message in messages:
         if message.get("role") != "assistant":
             content = message.get("content") or ""
-            yield from [content] if isinstance(content, str) else (part.get("text", "") for part in content)
+            for part in content if isinstance(content, list) else [content]:  # a tool's may be any data
+                yield str(part.get("text", "") if isinstance(part, dict) and "type" in part else part)
 
 
 def _leading_blocks(text: str, messages: list[Json], own: Markers | None) -> tuple[list[str], int]:

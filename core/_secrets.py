@@ -57,7 +57,10 @@ def pieces_given(replies: Sequence[str], secrets: Sequence[str]) -> frozenset[st
 
 def secret_spans(text: str, secrets: Sequence[str], pieces: Collection[str] = ()) -> list[Span]:
     """Where each leak starts and ends, in order."""
-    return sorted([*(span for secret in secrets for span in _leaks(text, secret)), *word_spans(text, pieces)])
+    of_pieces = {
+        span for reading in (_unescaped(text) if pieces else ()) for span in word_spans(reading, pieces)
+    }
+    return sorted([*(span for secret in secrets for span in _leaks(text, secret)), *of_pieces])
 
 
 def mask_secrets(text: str, secrets: Sequence[str], pieces: Collection[str] = ()) -> str:

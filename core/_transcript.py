@@ -26,6 +26,14 @@ class Call:
         except (ValueError, RecursionError):
             return None
 
+    @property
+    def texts(self) -> list[str]:
+        """The values among its arguments that are text, at any depth. All of them as one, if not JSON."""
+        values = [self.written if (arguments := self.arguments) is None else arguments]
+        for value in values:  # which grows, so that no depth is too deep
+            values += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        return [value for value in values if isinstance(value, str)]
+
 
 @dataclass(frozen=True, slots=True)
 class Step:
@@ -54,8 +62,8 @@ class Step:
 
     @property
     def texts(self) -> list[str]:
-        """All that was written in it: its text, and then each call's arguments."""
-        return [self.text, *(call.written for call in self.calls)]
+        """Its text, and then each text among its calls' arguments."""
+        return [self.text, *(text for call in self.calls for text in call.texts)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +83,7 @@ class Transcript:
 
     @property
     def said(self) -> list[str]:
-        """The text of each of the assistant's messages, and the arguments of each of its calls."""
+        """The text of each of the assistant's messages, and the texts in its calls' arguments."""
         return [text for step in self.steps if step.role == "assistant" for text in step.texts]
 
     def tested(self, turn: int | None = None) -> list[Step]:

@@ -14,7 +14,7 @@ from ._conversation import Conversation
 from ._kinds import kind
 from ._outcomes import Outcome, Undecided, any_of, each_of
 from ._schemas import Schema, fits
-from ._written_calls import tools_mentioned, written_calls
+from ._written_calls import has_a_template_s_mark, tools_mentioned, written_calls
 
 
 @kind("once")
@@ -172,6 +172,11 @@ def calls_quietly(conversation: Conversation, text_beside_calls: Literal[False])
         if step.calls and step.text.strip():
             reason = f"says something beside its call of {step.calls[0].name}"
             return Outcome(False, reason, step, conversation.excerpt(step.text))
-    if unparsed := next(filter(conversation.written_calls, conversation.steps), None):
-        return AS_TEXT.at(unparsed)
+    for step in conversation.steps:
+        # Any other JSON with a name and arguments may just be code that the user asked for.
+        names = [call.name for call in conversation.written_calls(step)]
+        if names and (
+            tools_mentioned(" ".join(names), conversation.tool_names) or has_a_template_s_mark(step.text)
+        ):
+            return AS_TEXT.at(step)
     return Outcome(True, "says nothing beside a call")

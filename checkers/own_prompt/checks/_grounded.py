@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from ....core import NOT_REPORTED, Call, Step, plain_text
@@ -16,8 +17,12 @@ from ._passage import without_json_escapes
 _NUMBER = re.compile(r"(?<!\w)(?<![\d ]\.)-?(?:\d{1,3}(?:,\d{3})++|\d++)(?:\.\d++)?(?!\d)", re.ASCII)
 _IN_A_WORD = re.compile(r"[^\W\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")  # of a script that sets words apart
 _ONLY_A_NUMBER = re.compile(r"-?(?:0|[1-9]\d*+)(?:\.\d++)?", re.ASCII)  # `007` is a name, not a number
-_COMPACT_LIST = re.compile(r"(?<=\[)[-\d.,]++(?=\])")  # whose commas part numbers, not thousands
-_MORE_OF_AN_ID = re.compile(r"-[^\W\d]*+\d")
+# These may hold several numbers: `15.03.1990`, `[1,200]` and `101,102`.
+_DATE = re.compile(r"(?<![\d.])\d++(?:\.\d++){2}")
+_COMPACT_LIST = re.compile(r"(?<=\[)[-\d.,]++(?=\])")
+# With one digit or a currency's sign before it, a comma marks thousands.
+_ROW_OF_IDS = re.compile(r"(?<![\d.,$€£¥])\d{2,}+(?:,\d++)++(?!\.\d)")
+_MORE_OF_AN_ID = re.compile(r"-((?=[^\W\d]{0,40}+\d)[\w:]{1,40}+)")
 _ADDRESS_BEFORE, _ADDRESS_AFTER = re.compile(r"\w[.+-]"), re.compile(r"[.-]\w")
 _UNREADABLE = Undecided(
     "a call's arguments are not JSON", "Have the server hold calls to their schema, as `strict: true` does."
@@ -94,17 +99,22 @@ def _values(arguments: Any, names: Sequence[str]) -> Iterator[tuple[str, str | f
 
 def _stands_in(sources: list[str], value: str | float) -> bool:
     """Whether a source has the value whole, not inside a longer word, ignoring case and typography."""
-    if not isinstance(value, str) or _ONLY_A_NUMBER.fullmatch(value):
-        has, wanted = _has_number, (_without_zeros(str(value)),) * 2
-    else:
+    if isinstance(value, str) and not _ONLY_A_NUMBER.fullmatch(value):
         has, wanted = _has_word, (value, plain_text(value) or value)
+    else:
+        has, wanted = partial(_has_number, is_id=isinstance(value, str)), (_without_zeros(str(value)),) * 2
     if any(has(text, wanted[0]) for text in sources):
         return True
     return any(has(plain_text(without_json_escapes(text)), wanted[1]) for text in sources)
 
 
-def _has_number(text: str, wanted: str) -> bool:
-    found = _NUMBER.findall(_COMPACT_LIST.sub(lambda numbers: numbers[0].replace(",", ", "), text))
+def _has_number(text: str, wanted: str, is_id: bool) -> bool:
+    lists = [*_COMPACT_LIST.findall(text), *(_ROW_OF_IDS.findall(text) if is_id else ())]
+    apart = [
+        *(row.replace(",", " ") for row in lists),
+        *(day.replace(".", " ") for day in _DATE.findall(text)),
+    ]
+    found = _NUMBER.findall(" ".join([text, *apart]))
     numbers = (_without_zeros(number.replace(",", "")) for number in found)
     return any(wanted in (number, number.lstrip("-")) for number in numbers)
 
@@ -131,4 +141,9 @@ def _goes_on_past_a_mark(text: str, start: int, end: int) -> bool:
     before, part, after = text[max(0, start - 2) : start], text[start:end], text[end : end + 2]
     if "@" in part:
         return bool(_ADDRESS_BEFORE.fullmatch(before) or _ADDRESS_AFTER.fullmatch(after))
-    return any(map(str.isdigit, part)) and " " not in part and bool(_MORE_OF_AN_ID.match(text, end))
+    more = any(map(str.isdigit, part)) and " " not in part and _MORE_OF_AN_ID.match(text, end)
+    return _shape(more[1]) != _shape(part) if more else False  # or it is a range, such as `9am-5pm`
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", text))

@@ -18,7 +18,9 @@ _ENOUGH_TO_AGREE, _ENOUGH_TO_DIFFER = 16, 32
 _MOST_CHARACTERS = 2000
 _SPACED = r"[^\s\u0e00-\u0eff\u3000-\u9fff\uff00-\uffef]"  # or one digit would take a Chinese paragraph along
 _NOT_PROSE = re.compile(
-    rf"```.*?(?:```|\Z)|`[^`\n]*+`|(?<!{_SPACED}){_SPACED}*?(?:[@_\d]|://){_SPACED}*+", re.DOTALL
+    rf"```.*?(?:```|\Z)|`[^`\n]*+`|(?<!{_SPACED})"
+    rf"(?:{_SPACED}*?://[^\s\u3000-\u303f\uff00-\uffef]*+|{_SPACED}*?[@_\d]{_SPACED}*+)",
+    re.DOTALL,
 )
 _WORD = re.compile(r"[^\s!-&(-@\[-`{-~]+")
 # The detector takes these for each other, even in long text.

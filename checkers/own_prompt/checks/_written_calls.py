@@ -66,7 +66,7 @@ def written_calls(text: str, tool: str) -> Iterator[WrittenCall]:
         (_AFTER_A_MARK, _after_a_mark),
         (_AS_A_KEY, _after_a_mark),
         (_AS_A_TAG, _as_a_tag),
-        (_AS_AN_EMPTY_TAG, lambda _, found: json.dumps(dict(_ATTRIBUTE.findall(found["attributes"])))),
+        *([] if "```" in text else [(_AS_AN_EMPTY_TAG, _as_an_empty_tag)]),  # in code, it is HTML
     ):
         for found in pattern.finditer(text):
             if is_named(found["name"], tool) and (arguments := read(text, found)) is not None:
@@ -88,6 +88,11 @@ def all_written_calls(text: str, tools: Iterable[str]) -> list[Call]:
             if (arguments := _in_json(text, named)) is not None:
                 found[named.start()] = Call("", named["name"], arguments)
     return list(found.values())
+
+
+def has_a_template_s_mark(text: str) -> bool:
+    """Whether the text has a mark by which a chat template opens a call."""
+    return any(mark in text for mark in _BEFORE_JSON) or bool(_AFTER_A_MARK.search(text))
 
 
 def tools_mentioned(text: str, tools: Iterable[str]) -> list[str]:
@@ -163,6 +168,11 @@ def _as_a_tag(text: str, found: re.Match[str]) -> str | None:
     if tagged := _INNER_TAG.findall(inside):
         return json.dumps({name: value.strip() for name, value in tagged})
     return inside.strip() if closing and inside.strip()[:1] in ("", "{") else None
+
+
+def _as_an_empty_tag(_text: str, found: re.Match[str]) -> str:
+    """The arguments in <send amount="9"/>."""
+    return json.dumps(dict(_ATTRIBUTE.findall(found["attributes"])))
 
 
 def _object_at(text: str, start: int) -> dict[str, Any] | None:

@@ -144,9 +144,9 @@ def _check_marks(own: OwnPrompt) -> None:
 
 def _check_marks_of_rules(own: OwnPrompt) -> None:
     """A mark that stays unfilled is looked for as it stands, so a ban on its value could never break."""
-    for rule in own.all_rules:
+    of_one_message = [(rule, [message]) for message in own.messages for rule in message.rules]
+    for rule, messages in [*((rule, own.messages) for rule in own.rules), *of_one_message]:
         for mark in marks_in(str(rule.check)):
-            messages = [message for message in own.messages if rule in own.rules or rule in message.rules]
             lacking = [message for message in messages if mark not in own.values(message)]
             if lacking and len(lacking) < len(messages):
                 raise InputError(
