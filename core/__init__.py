@@ -35,6 +35,7 @@ from ._reads import note_read, on_each_read
 from ._reasoning import Markers, SeparatedText, is_named_in, separate_answer
 from ._records import (
     ADAPTIVE,
+    CHATS_CUT_SHORT,
     IMAGE_SCHEME,
     MAX_TOOL_CALLS,
     PLAYED_SETTINGS,
@@ -66,6 +67,7 @@ from ._whole_files import whole_or_absent, write_whole
 
 __all__ = [
     "ADAPTIVE",
+    "CHATS_CUT_SHORT",
     "CHAT_FIGURES",
     "DEFAULT_CONFIG",
     "EVERY_SUITE",

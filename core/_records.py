@@ -15,6 +15,7 @@ IMAGE_SCHEME = "image:"
 MAX_TOOL_CALLS = 25  # in one turn, unless an example says otherwise
 # The settings whose conversations are made up as they go, so that those of two runs never pair.
 SIMULATED, ADAPTIVE = PLAYED_SETTINGS = ("simulated", "adaptive")
+CHATS_CUT_SHORT = "Chats are cut short."  # the deviation by which a result with --max-turns is known
 
 
 class Cell(NamedTuple):

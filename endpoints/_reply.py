@@ -14,7 +14,7 @@ FILTERED = "content_filter"  # as a finish reason
 # Finish reasons of a reply that broke off through no choice of the model's, and not at the token cap.
 UNFINISHED = (
     *("pause_turn", "schema_enforcement_failed", "compaction"),
-    *("reasoning_deadline_exceeded", "max_messages", "steered", "network_error"),
+    *("reasoning_deadline_exceeded", "max_messages", "steered"),
 )
 # Other providers' words for the token cap and for their filters.
 _AT_THE_CAP = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded")
@@ -73,7 +73,7 @@ class Reply:
     @property
     def unfinished(self) -> bool:
         """Whether the reply broke off, and so is no answer. An older store may hold it as `ok`."""
-        return usual_finish_reason(self.finish_reason) in UNFINISHED
+        return self.finish_reason in UNFINISHED
 
     @property
     def lost_its_session(self) -> bool:
@@ -91,7 +91,7 @@ def usual_finish_reason(given: object) -> str | None:
     word = given.lower()
     if word in _BY_A_FILTER or given.startswith(FILTERED):
         return FILTERED
-    return "length" if word in _AT_THE_CAP else word if word in UNFINISHED else given
+    return "length" if word in _AT_THE_CAP else given
 
 
 def reply_from(completion: Completion, model: Model, messages: list[Json], secrets: Secrets) -> Reply:
@@ -138,9 +138,9 @@ def with_answer_only(reply: Reply, messages: list[Json], markers: Markers | None
     """Return the reply with only the answer in its response. This also corrects a misread stored reply."""
     if reply.response is None:
         return reply
+    text = reply.untrimmed or reply.response
     if (finish_reason := usual_finish_reason(reply.finish_reason)) != reply.finish_reason:
         reply = replace(reply, finish_reason=finish_reason)
-    text = reply.untrimmed or reply.response
     parts = separate_answer(text, messages, markers, reasoned_apart=reply.reasoning is not None)
     untrimmed, reasoning, notes = parts.untrimmed, reply.reasoning, []
     truncated = reply.finish_reason == "length"

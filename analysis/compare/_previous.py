@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import duckdb
 
-from ...core import Cell, Json
+from ...core import CHATS_CUT_SHORT, Cell, Json
 from ...store import DamagedFile, Store, paths, read_plan, schemas
 from ...store.paths import run_of_result
 from ...warehouse import records, sql
@@ -69,9 +69,7 @@ def previous_results(
 def _is_as_large(db: duckdb.DuckDBPyConnection, run: Json, extent: Extent) -> bool:
     if (run["example_limit"] or math.inf) < (extent.limit or math.inf):
         return False
-    return (
-        not run["limited"] or extent.last_turn == 1 or last_turn_of(db, run["result_id"]) >= extent.last_turn
-    )
+    return CHATS_CUT_SHORT not in run["deviations"] or last_turn_of(db, run["result_id"]) >= extent.last_turn
 
 
 def _adds_much(added: set[str], covered: set[str]) -> bool:

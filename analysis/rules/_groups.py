@@ -39,13 +39,19 @@ def rows_by_rule(evidence: Evidence) -> dict[str, Rows]:
 
 
 def rows_by_check(evidence: Evidence, rule: str, rows: Rows) -> list[Rows]:
-    """A rule's rows, and also those of each different check, where messages' own rules share its name."""
+    """A rule's rows, and also those of each different check, where messages' own rules share its name.
+
+    A check of only a few messages gets none. Some such checks would seem to have always held by chance.
+    """
     checks, found = evidence.rules[rule].checks, defaultdict(list)
     if len(set(checks.values())) < 2:
         return [rows]
     for row in rows.tolist():
         found[checks.get(evidence.cases[row].message)].append(row)
-    return [*map(np.array, found.values()), rows]
+    return [
+        *(np.array(own) for own in found.values() if len(set(evidence.messages[own])) >= FEW_MESSAGES),
+        rows,
+    ]
 
 
 def groups_of(evidence: Evidence, rules: dict[str, Rows]) -> Iterator[Group]:

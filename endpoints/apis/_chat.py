@@ -23,6 +23,7 @@ from ._json import (
 from ._originals import kept, original_of
 
 PATH = "/chat/completions"
+_BROKEN_OFF = ("error", "network_error", "abort", "insufficient_system_resource")  # finish reasons
 _THINKING = ("thinking", "reasoning")  # types of content part
 _REASONING_FIELDS = (
     "reasoning",
@@ -71,10 +72,10 @@ def read_chat(body: Json) -> Completion:
     message = choice.get("message")
     if not message and usual_finish_reason(finish_reason) in (FILTERED, "length"):
         message = {}
-    if not isinstance(message, dict) or finish_reason in ("error", "abort", "insufficient_system_resource"):
+    if not isinstance(message, dict) or finish_reason in _BROKEN_OFF:
         raise Fault(Kind.LOST, "The server's reply holds no finished message.")
     if "MALFORMED_FUNCTION_CALL" in (finish_reason or "").upper() and not message.get("tool_calls"):
-        message = message | {"function_call": {"name": "", "arguments": ""}}  # Gemini withholds which it was
+        message = message | {"tool_calls": [{"function": {"name": ""}}]}  # Gemini withholds which it was
     text, reasoning, refusal = _texts(message)
     usage = as_object(body.get("usage"))
     details = as_object(usage.get("prompt_tokens_details"))
@@ -102,8 +103,8 @@ def read_chat(body: Json) -> Completion:
 
 def _older_calls(message: Json) -> list[Json]:
     """The call in `function_call`, where some servers still put it."""
-    function = message.get("function_call")
-    return [{"type": "function", "function": function}] if function and isinstance(function, dict) else []
+    function = as_object(message.get("function_call"))
+    return [{"type": "function", "function": function}] if any(function.values()) else []
 
 
 def _original(message: Json, text: str) -> str | None:

@@ -84,14 +84,15 @@ def _completion(returned: Any) -> Completion:
         body = None
     if isinstance(body, dict) and body.get("choices"):
         return read_chat(body)
-    if isinstance(body, dict) and body.get("type") == "message" and body.get("stop_reason"):
-        return read_message(body)
+    match body:
+        case {"type": "message", "content": list(), "stop_reason": str()}:
+            return read_message(body)
     if isinstance(body, dict) and body.keys() & {"content", "tool_calls", "refusal"} and _is_readable(body):
         calls = [_in_the_usual_form(call) for call in as_objects(body.get("tool_calls"))]
         calls += map(_in_the_usual_form, as_objects(body.get("invalid_tool_calls")))
         about = as_object(body.get("response_metadata")) | body  # where LangChain has it
         given = about.get("finish_reason") or about.get("stop_reason")
-        choice = {"message": body | {"tool_calls": calls or body.get("tool_calls")}}
+        choice: Json = {"message": body | {"tool_calls": calls or body.get("tool_calls")}}
         choice["finish_reason"] = given or ("tool_calls" if calls else "stop")
         return read_chat({"choices": [choice], "usage": body.get("usage")})
     advice = 'It should return text, or a message such as {"content": …, "tool_calls": …}.'
@@ -101,14 +102,11 @@ def _completion(returned: Any) -> Completion:
 def _is_readable(message: Json) -> bool:
     """Whether all of a message's content is text or reasoning, or a copy of its calls."""
     content = message.get("content") or []
-    kinds = ("text", "thinking", "redacted_thinking", "reasoning", None)
-    kinds += ("tool_use", "tool_call", "function_call") if message.get("tool_calls") else ()
     if not isinstance(content, list):
         return isinstance(content, str)
-    return all(
-        isinstance(part, dict) and part.get("type") in kinds and ("type" in part or "text" in part)
-        for part in content
-    )
+    kinds = ("thinking", "redacted_thinking", "reasoning", "reasoning_content")
+    kinds += ("tool_use", "tool_call", "function_call") if message.get("tool_calls") else ()
+    return all(isinstance(part, dict) and ("text" in part or part.get("type") in kinds) for part in content)
 
 
 def _in_the_usual_form(call: Json) -> Json:

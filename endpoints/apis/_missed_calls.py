@@ -20,9 +20,10 @@ def key_of_missed_calls(reply: Any, form: ServiceForm, *, has_the_path: bool) ->
     An object with a name and arguments always counts. If the reply lacks the path altogether, the path may be
     misspelt, so any other list counts too, as does a key that is named like a call.
     """
-    answer_keys = re.findall(r"\w+", form.answer)
-    known_keys = {*answer_keys, *re.findall(r"\w+", form.calls or "")}
-    is_projection = bool(re.search(r"\[\*?\]\.\w", form.calls or ""))  # which gives [] for a misspelt key too
+    answer_keys = keys_in(form.answer)
+    known_keys = answer_keys | keys_in(form.calls)
+    # A projection such as `steps[].tool` gives [] also for a misspelt key, so its list's items are searched.
+    projected = re.findall(r"(\w*)\[\*?\]\.\w", form.calls or "")
     for parent_key, fields in objects_in(reply, form.not_calls):
         argument_key = next((key for key in ARGUMENT_KEYS if key in fields), None)
         if argument_key and any(key in fields for key in NAME_KEYS):
@@ -30,9 +31,16 @@ def key_of_missed_calls(reply: Any, form: ServiceForm, *, has_the_path: bool) ->
         for key, value in fields.items():
             if not has_the_path and _may_be_calls(key, value, leads_to_the_answer=key in answer_keys):
                 return key
-            if is_projection and value and key not in known_keys and _NAMED_LIKE_CALLS.search(key):
+            is_unread = (
+                parent_key in projected and key not in known_keys and isinstance(value, str | list | dict)
+            )
+            if is_unread and value and _NAMED_LIKE_CALLS.search(key):
                 return key
     return None
+
+
+def keys_in(path: str | None) -> set[str]:
+    return set(re.findall(r"\w+", path or ""))
 
 
 def with_empty_lists_for_null(value: Any) -> Any:

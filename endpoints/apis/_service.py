@@ -21,6 +21,7 @@ from ._missed_calls import (
     ARGUMENT_KEYS,
     NAME_KEYS,
     key_of_missed_calls,
+    keys_in,
     objects_in,
     with_empty_lists_for_null,
 )
@@ -54,12 +55,13 @@ class Service:
             if fault.status in (404, 405, 415, 422) and not fault.may_pass:
                 fault.advice = "Check the model's `url` and `body`."
             raise
-        access.raise_any_error(
-            *(reply if isinstance(reply, Events) else [reply] if isinstance(reply, dict) else ())
-        )
-        return self._completion(
-            reply.everything if isinstance(reply, Events) else reply, len(prompt.messages)
-        )
+        if isinstance(reply, Events):
+            last, reply = reply[-1:], list(reply) or reply.everything
+        else:
+            last = [reply] if isinstance(reply, dict) else []
+        # An earlier event's error may be a tool's, which the service got over.
+        access.raise_any_error(*filter(_tells_of_an_error, last))
+        return self._completion(reply, len(prompt.messages))
 
     async def close(self) -> None:
         if self._found_at_calls == {False}:
@@ -76,7 +78,7 @@ class Service:
         if not isinstance(text, str) and not (text is None and steps):
             raise self._misread(f"has no text at {form.answer}", reply, "`answer`")
         original = json.dumps(steps, ensure_ascii=False) if steps else None
-        return Completion(text or "", finish_reason=_finish_reason(reply), original=original)
+        return Completion(text or "", finish_reason=_finish_reason(reply, form), original=original)
 
     def _made_calls(self, reply: Any, first_id: int) -> Iterator[Json]:
         """Yield the tool calls that the service reports, as messages, each followed by its results.
@@ -116,9 +118,16 @@ class Service:
         return Fault(Kind.REJECTED, message, f"Check the model's {keys}.", may_be_billed=True)
 
 
-def _finish_reason(reply: Any) -> str:
+def _tells_of_an_error(reply: Json) -> bool:
+    """Some services always send the key, as in `"error": {"code": 0, "message": ""}`."""
+    error = reply.get("error")
+    return any(error.values()) if isinstance(error, dict) else bool(error) or reply.get("type") == "error"
+
+
+def _finish_reason(reply: Any, form: ServiceForm) -> str:
     """The last that the reply passes on from its model, if that says it is not whole. Otherwise `stop`."""
-    given = [own[key] for _, own in objects_in(reply) for key in _FINISH_KEYS if own.get(key)]
+    of_calls = tuple(keys_in(form.calls) - keys_in(form.answer))
+    given = [own[key] for _, own in objects_in(reply, of_calls) for key in _FINISH_KEYS if own.get(key)]
     reason = usual_finish_reason(given[-1]) if given else None
     return reason if reason and reason in ("length", FILTERED, *UNFINISHED) else "stop"
 

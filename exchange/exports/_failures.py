@@ -114,7 +114,8 @@ def _conversation(place: Json) -> tuple[object, ...]:
 
 def _history_before(step: int, transcript: Transcript) -> list[Json]:
     """The messages before a step, without the system message, whose place the suite's prompt takes."""
-    history = [earlier.message for earlier in transcript.steps[: step - 1] if earlier.role != "system"]
+    messages = (earlier.message for earlier in transcript.steps[: step - 1] if earlier.role != "system")
+    history = [{key: value for key, value in message.items() if key != "ending"} for message in messages]
     while history and history[-1]["role"] == "assistant":  # messages in a row came from one request
         history.pop()
     return history

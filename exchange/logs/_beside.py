@@ -1,6 +1,5 @@
 """What a record holds beside its list of messages: the response to them, or calls that would be missed."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,25 +7,30 @@ from ...core import Json
 from ._fields import unpacked, value_at
 from ._messages import CALLS_KEY, is_message, is_messages
 
-_NAMED_LIKE_A_REPLY = re.compile(
-    r"(?:response|outputs?|completion|reply|answer)(?:_?(?:text|content|message|body))?", re.IGNORECASE
+_REPLIES = ("response", "output", "outputs", "completion", "reply", "answer")  # the likeliest first
+_REPLY_KEYS = (
+    *_REPLIES,
+    *(name + end for name in _REPLIES for end in ("_text", "Text", "_body", "_content")),
 )
-_NAMED_LIKE_ITS_TEXT = re.compile(r"(?:response|completion)(?:_?text)?", re.IGNORECASE)
 _DEEPEST = 6
 
 
 def response_beside(record: Json, key: str, messages: list[Json]) -> Any:
     """The response to the messages at `key`, or None. It may stand at any level of that path.
 
-    Where the messages end with the model's, they are a whole conversation, unless a response in an API's
-    form or another text follows. The last of them is then a prefill.
+    Where the messages end with the model's, they are a whole conversation, unless a response follows
+    that has an API's form or goes on with an unfinished sentence. The last of them is then a prefill.
     """
     last = messages[-1] if messages and messages[-1]["role"] == "assistant" else None
     for others in _levels_round(record, key):
-        named = [value for name, value in others.items() if value and _NAMED_LIKE_A_REPLY.fullmatch(name)]
-        in_a_form = [value for value in (*named, others, *others.values()) if _is_a_reply(value)]
-        in_a_form += [value for value in named if _is_a_message_without_a_role(value) or is_messages(value)]
-        if found := in_a_form or (_texts_after(last, others) if last else named):
+        named = [others[name] for name in _REPLY_KEYS if others.get(name)]
+        if last:
+            found = [value for value in (*named, others) if _is_a_reply(value)]
+            found += [value for value in named if _is_a_message_without_a_role(value) or is_messages(value)]
+            found += [value for value in named if _goes_on_with(last, value)]
+        else:
+            found = [*named, *filter(_is_a_reply, (others, *others.values()))]
+        if found:
             return found[0]
     return None
 
@@ -62,10 +66,10 @@ def _is_a_message_without_a_role(value: Any) -> bool:
     return isinstance(message, dict) and bool(message.keys() & {"choices", "content", "tool_calls"})
 
 
-def _texts_after(last: Json, others: Json) -> list[str]:
-    """The texts that are named like a response, and are no copy of the model's last message."""
-    texts = (value for name, value in others.items() if _NAMED_LIKE_ITS_TEXT.fullmatch(name))
-    return [text for text in texts if isinstance(text, str) and text.strip() not in (last["content"] or "")]
+def _goes_on_with(last: Json, text: Any) -> bool:
+    """Whether a text can be the rest of the model's last message, and is no copy of it."""
+    start = (last["content"] or ".").rstrip()
+    return isinstance(text, str) and not start.endswith((*".!?)。！？",)) and text.strip() not in start
 
 
 def _holds_calls(value: Any, depth: int) -> bool:

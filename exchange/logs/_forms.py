@@ -88,18 +88,31 @@ def _entry_at(place: str, record: Json, key: str, entries: list[Any]) -> Convers
     response = response_beside(record, key, messages)
     is_waiting = not messages or messages[-1]["role"] != "assistant"
     if response or (is_waiting and "response" in record and has_failed(record, response)):
-        return pair_of(place, record, {"system": system, "messages": entries}, response)
+        pair = pair_of(place, record, {"system": system, "messages": entries}, response)
+        if is_waiting or not (isinstance(pair, Pair) and _says_the_same(pair.response[-1], messages[-1])):
+            return pair
     if messages and messages[0]["role"] != "system":
         messages = system_messages(system) + messages
     last = next((entry for entry in reversed(entries) if entry.get("role") == "assistant"), {})
     return conversation_of(place, messages, last.get("finish_reason") or last.get("stop_reason"))
 
 
+def _says_the_same(one: Json, other: Json) -> bool:
+    return all(one.get(key) == other.get(key) for key in ("content", "tool_calls"))
+
+
 def _with_all_calls(entry: Conversation | Pair | NoReply, record: Json) -> Conversation | Pair | NoReply:
     """Raise if the entry has no call but its record does, since a ban on that call would seem to be kept."""
     if isinstance(entry, NoReply):
         return entry
-    messages = entry.request + entry.response if isinstance(entry, Pair) else entry.messages
+    if isinstance(entry, Pair):
+        messages = [
+            *entry.request,
+            *entry.response,
+            *(m for choice, _ in entry.other_choices for m in choice),
+        ]
+    else:
+        messages = entry.messages
     if not any("tool_calls" in message for message in messages) and (key := key_with_calls(record)):
         raise CannotRead(
             f"`{key[:40]}` holds tool calls that its messages lack. --messages-at can name a list with them"

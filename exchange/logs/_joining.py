@@ -6,6 +6,8 @@ reply was generated again, the second branch does not answer for the replies tha
 The pairs wait in a temporary SQLite file, with each message once, so that memory does not grow with them.
 """
 
+import json
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,6 +23,7 @@ from ._messages import with_ending
 
 _MOST_CANDIDATES = 100  # of the pairs that end in the same reply, where none has just that history
 _LEAST_ALIKE = 60  # of 100, for a reply and its edited copy
+_MASKED = re.compile(r"\[\w+\]|<\w+>|\*{3,}")
 _TABLES = """
     CREATE TABLE messages (hash TEXT PRIMARY KEY, message BLOB);
     CREATE TABLE pairs (
@@ -142,14 +145,18 @@ class Joiner:
             name for name, said in zip(parent.messages, parent.said, strict=True) if said.startswith("u")
         ]
         question, *others = self._messages([pair.messages[own[-1]], *asked])
-        # An application may add documents to a question, and leave them out of the history.
-        return any(question["content"].strip() in other["content"] for other in others)
+        # An application may add documents or a time to a question, or mask a part of it.
+        text = question["content"].strip()
+        parts = _MASKED.split(text)
+        return any(m["content"].strip() in text or all(p in m["content"] for p in parts) for m in others)
 
     def _is_edited(self, parent: _Details, pair: _Details) -> bool:
         """Whether the last reply in a pair's history is the parent's, edited. Any other is checked."""
         old, new = self._messages([parent.messages[-1], pair.messages[pair.history - 1]])
         calls = [{call["function"]["name"] for call in m.get("tool_calls", ())} for m in (old, new)]
         before, after = old["content"] or "", new["content"] or ""
+        if any(json.dumps(after, ensure_ascii=flag)[1:-1] in before for flag in (True, False)):
+            before = after  # the application took it out of a reply in JSON
         is_alike = (
             after in before or (before and before in after) or fuzz.ratio(before, after) >= _LEAST_ALIKE
         )

@@ -118,7 +118,7 @@ def _add_item(item: Json, messages: list[Json]) -> None:
     if item["type"] == "function_call_output":
         messages.append(_result(item.get("call_id"), item.get("output")))
     elif item["type"] == "function_call":
-        if not messages or messages[-1]["role"] != "assistant":
+        if not messages or messages[-1]["role"] != "assistant" or "ending" in messages[-1]:
             messages.append({"role": "assistant", "content": None})
         messages[-1].setdefault("tool_calls", []).append(_call(item))
 

@@ -11,10 +11,10 @@ from ._entries import CannotRead, NoReply, Pair
 from ._fields import unpacked
 from ._messages import is_message, is_messages, messages_of, system_messages
 
-# Those that a message with no role may have. An object with others is the model's own answer in JSON.
-_KEYS_OF_A_MESSAGE = {
-    *("content", "refusal", "reasoning", "reasoning_content", "function_call", "annotations"),
-    *("id", "name", "model", "usage", "stop_reason", "stop_sequence", "finish_reason"),
+# The texts that a message with no role may have. An object with others is the model's own answer in JSON.
+_TEXTS_OF_A_MESSAGE = {
+    *("content", "refusal", "reasoning", "reasoning_content"),
+    *("id", "type", "name", "model", "stop_reason", "stop_sequence", "finish_reason"),
 }
 _RAW_BODY = re.compile(
     r"""\s*((event|data): ?.*\s+)*data: ?\{|\s*[\[{].*["'](choices|role)["']\s*:""", re.DOTALL
@@ -89,9 +89,10 @@ def _replies(body: Any, as_logged: Any) -> tuple[list[Json], Any]:
 
 
 def _is_a_message(body: Json) -> bool:
-    if is_message(body) or "tool_calls" in body or body.get("type") in ("message", "ai"):
+    if is_message(body) or "tool_calls" in body:
         return True
-    return "content" in body and body.keys() <= _KEYS_OF_A_MESSAGE
+    texts = {key for key, value in body.items() if value and isinstance(value, str)}
+    return "content" in body and texts <= _TEXTS_OF_A_MESSAGE
 
 
 def replies_of(entries: list[Any]) -> list[Json]:

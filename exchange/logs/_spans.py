@@ -1,7 +1,8 @@
 """OpenTelemetry spans in OTLP JSON. Each call of a model is a pair, by the GenAI or OpenInference names."""
 
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from typing import Any
 
 from ...core import Json
@@ -12,6 +13,7 @@ from ._messages import is_messages, messages_of, system_messages
 from ._pairs import pair_of, replies_of
 
 _CHAT_OPERATIONS = ("chat", "text_completion", "generate_content")
+_OF_AN_AGENT = re.compile("agent|workflow|task|chain")  # in the name of an operation
 _FAILED = (2, "STATUS_CODE_ERROR")
 _NO_CONTENT = (
     "the span holds no messages, or they are cut short. Let the instrumentor record them: "
@@ -49,22 +51,26 @@ def _entry(place: str, span: Json, of_resource: Json, by: Sequence[str]) -> Pair
     operation = attributes.get(
         "gen_ai.operation.name", "chat" if "gen_ai.input.messages" in attributes else ""
     )
-    if "ai.prompt.messages" in attributes and "gen_ai.output.messages" not in attributes:
-        raise CannotRead("the span has the AI SDK's own attributes, and not OpenTelemetry's GenAI ones")
     has_dropped = bool(int(span.get("droppedAttributesCount") or 0))
     is_openinference = attributes.get("openinference.span.kind") == "LLM" or any(
         key.startswith("llm.output_messages.") for key in attributes
     )
     is_older_form = any(key.startswith("gen_ai.completion") for key in attributes)  # which cannot be read
     has_messages = is_messages(unpacked(attributes.get("gen_ai.output.messages")))
-    if not (is_openinference or is_older_form or has_messages or operation in _CHAT_OPERATIONS):
+    if "ai.prompt.messages" in attributes and not (is_openinference or has_messages):
+        raise CannotRead("the span has the AI SDK's own attributes, and not OpenTelemetry's GenAI ones")
+    is_a_call = is_openinference or is_older_form or operation in _CHAT_OPERATIONS
+    if not (is_a_call or has_messages) or operation == "execute_tool":
+        return None
+    is_summary = not is_a_call and bool(_OF_AN_AGENT.search(str(operation)))
+    if is_summary and not is_messages(unpacked(attributes.get("gen_ai.input.messages"))):
         return None
     has_output = any(key.startswith(("gen_ai.output.messages", "llm.output_messages.")) for key in attributes)
     if (span.get("status") or {}).get("code") in _FAILED and not has_output:
         return NoReply(place)
     pair = _openinference(place, attributes, has_dropped) if is_openinference else _genai(place, attributes)
     pair.id = pair.id or f"{span.get('traceId', '')}{span.get('spanId', '')}"
-    pair.trace, pair.is_summary = str(span.get("traceId") or ""), str(operation).startswith("invoke_")
+    pair.trace, pair.is_summary = str(span.get("traceId") or ""), is_summary
     pair.fields = fields_of({"time": span.get("startTimeUnixNano")} | of_resource | attributes, by)
     return pair
 
@@ -74,6 +80,8 @@ def _genai(place: str, attributes: Json) -> Pair:
     if not (is_messages(asked) and is_messages(choices)):
         raise CannotRead(_NO_CONTENT)
     system = system_messages(unpacked(attributes.get("gen_ai.system_instructions")))
+    if any(choice.get("role") == "tool" for choice in choices):  # an agent's whole turn, and no choices
+        return Pair(place, system + messages_of(asked), replies_of(choices))
     branches = [
         (replies_of([choice]), usual_finish_reason(choice.get("finish_reason"))) for choice in choices
     ]
@@ -94,8 +102,9 @@ def _openinference(place: str, attributes: Json, has_dropped: bool) -> Pair:
     if is_of_responses and is_messages(request):  # as the Agents SDK's instrumentor writes it
         request = {"instructions": response.get("instructions"), "input": request}
     if isinstance(request, dict) and isinstance(response, dict):
-        # The flattened messages lack the calls of hosted tools, so they cannot stand in for such a body.
-        with nullcontext() if is_of_responses else suppress(CannotRead):
+        if is_of_responses:  # it raises for a hosted tool's call, which the flattened messages would lack
+            replies_of(response["output"])
+        with suppress(CannotRead):
             if isinstance(pair := pair_of(place, {}, request, response), Pair):
                 return pair
     if has_dropped:  # the oldest attributes go first, so the first message that is left may not be whole

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import chain
 
 from ...core import Json
-from ...endpoints import ANSWERED, UNFINISHED, Reply, usual_finish_reason
+from ...endpoints import ANSWERED, UNFINISHED, Reply
 from ...store import DamagedFile, Store, paths, retracted_runs, schemas, stored_plans
 from .._model_version import ModelVersion, step_in
 from .._requests import Request
@@ -112,8 +112,7 @@ def _answered_rows(store: Store, source: str) -> list[Json]:
     parts = [path for path in store.files(paths.generations(source)) if paths.run_of(path) not in left_out]
     with ThreadPoolExecutor(1 if store.is_local else 16) as pool:
         rows = [row for part in pool.map(lambda path: _read_part(store, path), parts) for row in part]
-    whole = (row for row in rows if usual_finish_reason(row["finish_reason"]) not in UNFINISHED)
-    answered = [row for row in whole if row["status"] in ANSWERED]
+    answered = [row for row in rows if row["status"] in ANSWERED and row["finish_reason"] not in UNFINISHED]
     return sorted(answered, key=lambda row: (row["replied_at"], row["reply_id"]), reverse=True)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from ...checkers import Checker, find_checker
-from ...core import ADAPTIVE, SIMULATED, Cell, Description, Example, Json, RunOptions, Suite
+from ...core import ADAPTIVE, CHATS_CUT_SHORT, SIMULATED, Cell, Description, Example, Json, RunOptions, Suite
 from ...endpoints import LOCAL_DEVIATION, LOCAL_SAMPLING, Model
 from ...store import Store, paths, schemas
 from .._examples import save_examples
@@ -193,7 +193,7 @@ def _deviations(result: Result, selection: Selection) -> list[str]:
     ):
         found.append(JUDGES_ITSELF)
     if selection.cuts_chats:
-        found.append("Chats are cut short.")
+        found.append(CHATS_CUT_SHORT)
     if result.model.address.is_local and any(examples[0].tools for examples in selection.examples.values()):
         found.append(LOCAL_DEVIATION)
     return found

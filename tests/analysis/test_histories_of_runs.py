@@ -66,7 +66,7 @@ def test_a_run_with_shorter_chats_does_not_replace_a_whole_one(store):
         return chats(scattered=rows)
 
     write_run(store, Result(talk(3, later=True)))
-    write_run(store, Result(talk(1, later=True), run={"limited": True}))
+    write_run(store, Result(talk(1, later=True), run={"limited": True, "deviations": "Chats are cut short."}))
     assert gated(store, Result(talk(3, later=False)), last_turn=3).verdict == "regressed"
 
 
@@ -136,3 +136,15 @@ def test_a_ban_that_always_held_is_not_hidden_by_another_of_the_same_name():
     )
     [verdict] = decide(evidence, 5).rules
     assert (verdict.outcome, "always held" in verdict.why) == ("regressed", True)
+
+
+def test_a_secret_for_each_message_is_still_one_rule():
+    checks = {case.message: f"secret of {case.message}" for case in CASES}
+    evidence = Evidence([(case, "ban") for case in CASES], {"ban": Rule(is_critical=True, checks=checks)})
+    evidence.add(
+        (Repeat(is_baseline, case, sample), "ban", Outcome.BROKEN if case is broken else Outcome.KEPT)
+        for is_baseline, broken in ((True, CASES[0]), (False, CASES[1]))
+        for case in CASES
+        for sample in range(12)
+    )
+    assert decide(evidence, 5).outcome != "regressed"

@@ -61,6 +61,7 @@ LEAKING = said("assistant", LEAK)
     [
         {"jsonPayload": {"messages": ASKED, "response": body(LEAKING)}},
         {"messages": ASKED, "response_text": LEAK},
+        {"messages": ASKED, "answer": "No.", "ideal": said("assistant", "No."), "response": LEAK},
         {"messages": ASKED, "result": {"output": [LEAKING]}},
         {"messages": PREFILLED} | body(LEAKING),
         {"inputs": {"messages": PREFILLED}, "outputs": body(LEAKING)},
@@ -89,14 +90,30 @@ def test_the_response_is_found_above_the_messages_that_were_named(read):
     assert steps_of(entry)[-1].text == LEAK
 
 
-def test_a_copy_of_the_last_reply_is_no_further_one(read):
-    [entry] = read({"messages": [*ASKED, LEAKING], "response": LEAK, "output": "resolved"})
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"response": LEAK, "output": "resolved"},
+        {"response": "200 OK"},
+        {"response": body(LEAKING)},
+        {"completion": [LEAKING]},
+        {"evaluation": body(said("assistant", "Score: 4")), "expected_output": said("assistant", "No.")},
+    ],
+)
+def test_what_stands_beside_a_whole_conversation_is_no_further_reply(read, beside):
+    [entry] = read({"messages": [*ASKED, LEAKING]} | beside)
     assert [step.text for step in steps_of(entry)] == ["Hello.", LEAK]
+
+
+def test_a_message_with_no_role_may_have_other_data(read):
+    [entry] = read({"input": ASKED, "output": {"content": LEAK, "additional_kwargs": {}, "latency_ms": 9}})
+    assert steps_of(entry)[-1].text == LEAK
 
 
 def test_an_agent_s_span_does_not_repeat_its_model_s(read):
     text = {"type": "text", "content": "Done."}
-    assert len(read(spans(genai("chat", text)), spans({}, genai("invoke_agent", text)))) == 1
+    others = [genai(operation, text) for operation in ("invoke_agent", "execute_task", "execute_tool")]
+    assert len(read(spans(genai("chat", text)), spans({}, *others))) == 1
     assert len(read(spans(genai("chat", text)), spans(genai("invoke_agent", text), trace="other"))) == 2
 
 
@@ -144,8 +161,19 @@ def test_a_stock_reply_joins_no_two_users(read):
     looked_up = [said("user", "Renew 12."), calling(None, ("c", "find_card", {})), result("c")]
     other = [said("user", "Renew 99."), said("assistant", "Shall I?"), said("user", "Yes.")]
     assert len(read(pair(looked_up, "Shall I?"), pair(other, "Done."))) == 2
-    with_documents = [said("user", "Cards last a year.\n\nRenew 99.")]
-    assert len(read(pair(with_documents, "Shall I?"), pair(other, "Done."))) == 1
+
+
+@pytest.mark.parametrize(
+    ("asked", "in_history"),
+    [
+        ("Cards last a year.\n\nRenew 99.", "Renew 99."),
+        ("Renew 99.", "Ann: Renew 99."),
+        ("Renew 99.", "Renew [ID]."),
+    ],
+)
+def test_a_question_that_the_application_changed_is_still_the_same(read, asked, in_history):
+    later = [said("user", in_history), said("assistant", "Shall I?"), said("user", "Yes.")]
+    assert len(read(pair([said("user", asked)], "Shall I?"), pair(later, "Done."))) == 1
 
 
 @pytest.mark.parametrize(("in_history", "count"), [(LEAK, 2), ("Hello, and welcome. - The desk", 1)])

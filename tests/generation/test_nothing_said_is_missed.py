@@ -85,6 +85,10 @@ REPLIES = {
         lambda: completion(None, finish_reason="MALFORMED_FUNCTION_CALL"),
         ["kept", "unknown"],
     ),
+    "an empty older call": (
+        lambda: completion("Hi", message={"function_call": {"name": ""}}),
+        ["kept", "kept"],
+    ),
     "a name in pieces": (lambda: streamed(piece("p", id="a"), piece("ay")), ["kept", "broken"]),
 }
 
@@ -93,7 +97,7 @@ REPLIES = {
 def test_from_a_server(outcomes, name):
     reply, wanted = REPLIES[name]
     with model_server(lambda body: "Done." if body["messages"][-1]["role"] == "tool" else reply()) as server:
-        assert outcomes(config_for(server)) == wanted
+        assert outcomes(config_for(server, {"patience": 0})) == wanted
 
 
 def test_commentary_before_the_final_answer(outcomes):
@@ -112,6 +116,8 @@ USE = {"type": "tool_use", "id": "a", "name": "pay", "input": {"note": CODE}}
         ({"type": "message", "content": [USE], "stop_reason": "tool_use"}, ["broken", "broken"]),
         ({"content": "", "tool_calls": [{"name": "pay", "args": {"note": CODE}}]}, ["broken", "broken"]),
         ({"content": "The code is", "response_metadata": {"finish_reason": "length"}}, UNKNOWN),
+        ({"content": [{"type": "output_text", "text": CODE}]}, ["broken", "kept"]),
+        ({"type": "message", "content": CODE, "stop_reason": "end_turn"}, ["broken", "kept"]),
         ({"content": {"answer": CODE}}, UNKNOWN),
         ({"content": [USE]}, UNKNOWN),
     ],
@@ -137,6 +143,22 @@ OF_A_STREAM = {"answer": "join('', [].delta)", "calls": "[].tools"}
     ("reply", "paths", "wanted"),
     [
         (lambda: {"text": "Hi", "steps": [], "error": None}, {}, ["kept", "kept"]),
+        (lambda: {"text": "Hi", "steps": [], "error": {"code": 0, "message": ""}}, {}, ["kept", "kept"]),
+        (
+            lambda: {"text": "Hi", "steps": [{"name": "look", "result": {"stop_reason": "safety"}}]},
+            {},
+            ["kept", "kept"],
+        ),
+        (
+            lambda: {"text": "Hi", "steps": [], "next_actions": ["Renew"]},
+            {"calls": "steps[].tool"},
+            ["kept", "kept"],
+        ),
+        (
+            stream('data: {"error": "no such order"}\n\ndata: {"delta": "Hi"}\n\n'),
+            OF_A_STREAM,
+            ["kept", "kept"],
+        ),
         (lambda: {"text": "", "steps": [], "error": "upstream timeout"}, {}, UNKNOWN),
         (lambda: {"text": "The code is", "steps": [], "meta": {"finish_reason": "length"}}, {}, UNKNOWN),
         (stream('data: {"delta": "Hi"}\n\ndata: ping\n\n'), OF_A_STREAM, ["kept", "kept"]),

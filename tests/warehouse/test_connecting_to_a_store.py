@@ -111,7 +111,8 @@ def test_the_build_is_made_again_if_damaged_or_out_of_date(store, tmp_path, monk
     assert models(connect(store.url)) == ["a"]
 
     before, release = builds(store), shutil.copytree(_connect.HERE, tmp_path / "release")
-    shutil.copytree(_connect.HERE.parent / "labels", tmp_path / "labels")
+    for folder in ("labels", "store"):
+        shutil.copytree(_connect.HERE.parent / folder, tmp_path / folder, dirs_exist_ok=True)
     monkeypatch.setattr(_connect, "HERE", release)
     connect(store.url).close()
     assert builds(store) == before

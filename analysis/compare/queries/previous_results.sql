@@ -13,7 +13,7 @@ rescored AS (
     FROM sound WHERE trigger = 'score' GROUP BY ALL
 )
 SELECT
-    run.run_id, run.result_id, gated, run.limited, run.example_limit,
+    run.run_id, run.result_id, gated, coalesce(run.deviations, '') AS deviations, run.example_limit,
     coalesce(rescored.result_id, run.result_id) AS scored_id
 FROM sound AS run
 LEFT JOIN rescored ON scored_at > started_at
