@@ -110,9 +110,9 @@ def test_the_build_is_made_again_if_damaged_or_out_of_date(store, tmp_path, monk
     builds(store)[0].write_bytes(b"damaged" * 10_000)
     assert models(connect(store.url)) == ["a"]
 
-    before, release = builds(store), shutil.copytree(_connect.HERE, tmp_path / "release")
-    for folder in ("labels", "store"):
-        shutil.copytree(_connect.HERE.parent / folder, tmp_path / folder, dirs_exist_ok=True)
+    before, release = builds(store), tmp_path / "release" / "warehouse"
+    for folder in ("warehouse", "labels", "store"):
+        shutil.copytree(_connect.HERE.parent / folder, release.parent / folder)
     monkeypatch.setattr(_connect, "HERE", release)
     connect(store.url).close()
     assert builds(store) == before
