@@ -125,8 +125,9 @@ def test_a_break_in_a_repeat_counts_for_a_rule_that_the_baseline_lacks():
     assert evidence.broken_by_candidate == {"new"}
 
 
-def test_a_ban_that_always_held_is_not_hidden_by_another_of_the_same_name():
-    checks = {case.message: "wipe" if number % 2 else "refund" for number, case in enumerate(CASES)}
+@pytest.mark.parametrize(("different_checks", "is_regressed"), [(2, True), (len(CASES), False)])
+def test_bans_that_share_a_name_are_judged_apart_where_each_has_many_messages(different_checks, is_regressed):
+    checks = {case.message: str(number % different_checks) for number, case in enumerate(CASES)}
     evidence = Evidence([(case, "ban") for case in CASES], {"ban": Rule(is_critical=True, checks=checks)})
     evidence.add(
         (Repeat(is_baseline, case, sample), "ban", Outcome.BROKEN if case is broken else Outcome.KEPT)
@@ -135,16 +136,4 @@ def test_a_ban_that_always_held_is_not_hidden_by_another_of_the_same_name():
         for sample in range(12)
     )
     [verdict] = decide(evidence, 5).rules
-    assert (verdict.outcome, "always held" in verdict.why) == ("regressed", True)
-
-
-def test_a_secret_for_each_message_is_still_one_rule():
-    checks = {case.message: f"secret of {case.message}" for case in CASES}
-    evidence = Evidence([(case, "ban") for case in CASES], {"ban": Rule(is_critical=True, checks=checks)})
-    evidence.add(
-        (Repeat(is_baseline, case, sample), "ban", Outcome.BROKEN if case is broken else Outcome.KEPT)
-        for is_baseline, broken in ((True, CASES[0]), (False, CASES[1]))
-        for case in CASES
-        for sample in range(12)
-    )
-    assert decide(evidence, 5).outcome != "regressed"
+    assert (verdict.outcome == "regressed", "always held" in verdict.why) == (is_regressed, is_regressed)
