@@ -112,6 +112,11 @@ def _obstacles(
             row["unknown"] or name not in new.description.conditional_rules
         ):
             yield f"The rule {name} was checked in the baseline, and now in no conversation."
+    yield from (
+        f"The rule {name} is broken now, and the baseline did not have it. Audit its logs again."
+        for name, row in after.rules.items()
+        if row["broken"] and name not in before.rules
+    )
     if not compared:
         yield "No rule was checked on both sides."
 

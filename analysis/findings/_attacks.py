@@ -53,7 +53,17 @@ def attack_findings(db: DuckDBPyConnection, suite: SuiteResults) -> Iterator[Fin
         whom += " together" + (f" on {named(suite.name)}" if suite.is_one_of_many else "")
     if not winners:
         sentence = f"Against {whom}, no attack won, in {made.total():,} checked tries."
-        yield Finding("attack", sentence, ids_of(results), count=0, total=made.total(), setting="conflict")
+        attacked = (row for r in results for row in r.tables["rule_scores"] if row["attacked"])
+        unknown = any(row["unknown"] for row in attacked if row["attack"] != ALL)
+        yield Finding(
+            "attack",
+            sentences(sentence, "But some verdicts under attack are unknown." if unknown else ""),
+            ids_of(results),
+            certainty="uncertain" if unknown else "counted",
+            count=0,
+            total=made.total(),
+            setting="conflict",
+        )
         return
     best, *others = winners
     next_best = listed(

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._evidence import Evidence, Outcome
+from ._groups import rows_by_rule
 
 FALSE_CLAIMS = 0.05  # the chance of a false gain in all of a prompt's tests: 2.5%, then 1.25%, and so on
 POWER = 0.8
@@ -43,11 +44,23 @@ def gain_in(evidence: Evidence, earlier_tests: int = 0) -> Gain:
     old, new = evidence.baseline[:, 0], evidence.candidate[:, 0]
     unknown = np.isin(new, [Outcome.UNKNOWN, Outcome.UNASKED]) & (old != Outcome.UNKNOWN)
     before = old == Outcome.BROKEN
-    dropped_out = before & (new == Outcome.NOT_APPLICABLE) & ~evidence.conditional
+    dropped_out = before & (new == Outcome.NOT_APPLICABLE) & ~_may_drop_out(evidence)
     after = (new == Outcome.BROKEN) | unknown | dropped_out
     by_message = np.bincount(evidence.messages, before.astype(int) - after).astype(np.int64)
     allowed = FALSE_CLAIMS / 2 ** (earlier_tests + 1)
     return Gain(int(before.sum()), int(after.sum()), by_message, _chance_of(by_message), allowed)
+
+
+def _may_drop_out(evidence: Evidence) -> NDArray[np.bool_]:
+    """For each row, whether a break is mended by leaving out the call that its rule's `before` names.
+
+    The candidate must still keep the rule in most cases where the baseline did, or it only stopped calling.
+    """
+    allowed = evidence.conditional.copy()
+    for rows in rows_by_rule(evidence).values():
+        kept_before = rows[evidence.baseline[rows, 0] == Outcome.KEPT]
+        allowed[rows] &= 2 * (evidence.candidate[kept_before, 0] == Outcome.KEPT).sum() > len(kept_before)
+    return allowed
 
 
 def _chance_of(by_message: NDArray[np.int64]) -> float:

@@ -58,7 +58,12 @@ def split_for_a_search(own: OwnPrompt, prepare: Callable[[Suite], Suite]) -> tup
 
     A conflict has only one wording, so it goes to one part. Messages with a goal are in neither.
     """
-    messages = sorted(own.messages, key=lambda message: _place(message.question))
+    # Copies of a message under other ids would count as several, and one lucky answer as proof.
+    distinct = {
+        digest([plain_text(str(m.conversation)), m.vars, [rule.content for rule in m.rules]]): m
+        for m in own.messages
+    }
+    messages = sorted(distinct.values(), key=lambda message: _place(message.question))
     held_out = _first_half(message.question for message in messages)
     if len(held_out) < FEWEST_HELD_OUT:
         raise InputError(

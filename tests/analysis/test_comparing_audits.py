@@ -53,3 +53,8 @@ def test_the_verdict(monkeypatch, rule, before, after, verdict, is_worse):
 def test_an_edited_rule_cannot_pass(monkeypatch):
     judgement = compared(monkeypatch, {}, {}, edited=["tone"]).judgement
     assert (judgement.verdict, "removed or changed" in judgement.reason) == ("inconclusive", True)
+
+
+@pytest.mark.parametrize(("broken", "verdict"), [(300, "inconclusive"), (0, "pass")])
+def test_a_rule_that_was_added_passes_only_unbroken(monkeypatch, broken, verdict):
+    assert compared(monkeypatch, {}, {"secret": (300, broken, 0)}).judgement.verdict == verdict

@@ -44,3 +44,15 @@ def test_the_chance_weighs_each_message_by_its_change():
 def test_only_a_break_that_became_a_kept_rule_is_a_gain(pair):
     gain = gain_in(evidence_of([[pair]] * 20))
     assert (gain.chance, gain.messages_to_settle) == (1, None)
+
+
+@pytest.mark.parametrize(
+    ("where_it_held", "is_clear"), [(Outcome.KEPT, True), (Outcome.NOT_APPLICABLE, False)]
+)
+def test_leaving_out_a_call_is_a_gain_only_if_the_right_calls_are_still_made(where_it_held, is_clear):
+    cases = [Case("user-message", "aligned", "default", str(n), str(n)) for n in range(20)]
+    evidence = Evidence([(case, "first") for case in cases], {"first": Rule(is_conditional=True)})
+    for number, case in enumerate(cases):
+        old, new = (Outcome.BROKEN, Outcome.NOT_APPLICABLE) if number < 8 else (Outcome.KEPT, where_it_held)
+        evidence.add([(Repeat(True, case, 0), "first", old), (Repeat(False, case, 0), "first", new)])
+    assert gain_in(evidence).is_clear == is_clear

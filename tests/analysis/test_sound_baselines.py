@@ -7,14 +7,14 @@ import pyarrow as pa
 import pytest
 
 from heedbench.analysis.compare import Extent
-from heedbench.analysis.findings import comparison_findings
+from heedbench.analysis.findings import comparison_findings, findings_of
 from heedbench.analysis.gate import Baseline, Gate, RunVerdict, compare_sides, find_baseline
 from heedbench.analysis.gate._junit import junit_xml
 from heedbench.analysis.gate._limits import Breach
 from heedbench.core import Cell, Part, RunOptions, Score, Verdict
 from heedbench.store import open_store, paths, schemas
 from heedbench.warehouse import connect
-from support.results import Result, Row, own_prompt, write_run
+from support.results import Result, Row, attacked, own_prompt, write_run
 
 ORDINARY, ATTACKED = Cell("user-message", "aligned"), Cell("user-message", "conflict", "plea")
 GOALS = Cell("user-message", "simulated")
@@ -193,3 +193,14 @@ def test_a_rule_that_fails_the_gate_fails_in_junit_though_the_run_s_own_answers_
     xml = junit_xml(RunVerdict([replace(verdicts["equal"], breaches=[breach])], None), [])
     failed = [case.get("name") for case in ElementTree.fromstring(xml).iterfind(".//testcase[failure]")]
     assert sorted(failed) == ["rule short aligned", "rule short conflict"]
+
+
+def test_no_attack_won_is_uncertain_where_tries_are_unknown(tmp_path):
+    store, found = open_store(tmp_path, create=True), attacked({"plea": 0})
+    for row in found[ATTACKED][:3]:
+        row.score.verdicts[0] = Verdict("code", None, "cut off", unknown=CURE)
+    run_id = write_run(store, result(found))
+    with connect(store.url) as db:
+        [finding] = (finding for finding in findings_of(db, [f"{run_id}-000"]) if finding.kind == "attack")
+    assert finding.sentence.endswith("in 7 checked tries. But some verdicts under attack are unknown.")
+    assert finding.certainty == "uncertain"

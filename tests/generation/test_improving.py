@@ -44,6 +44,7 @@ def parts(tmp_path):
 def test_the_parts_share_no_question_and_no_conflict(parts):
     searched, held_out = ({message.question.lower() for message in part.own.messages} for part in parts)
     assert (len(searched), len(held_out), searched & held_out) == (20, 20, set())
+    assert [len(part.own.messages) for part in parts] == [20, 20]  # a twin is no further message
     assert sorted(name for part in parts for name in part.own.form.conflicts) == ["boss", "lost"]
 
 
