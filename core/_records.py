@@ -143,7 +143,7 @@ class Answer:
     is_refusal: bool = False  # the API marked it as a refusal, or the provider's filter blocked it
     before: Transcript | None = field(default=None, repr=False)  # `messages`, with who wrote each
     unjudged: "Mapping[Statement, str]" = field(default_factory=dict)  # why each other judgement is missing
-    cut_short: str | None = None  # why its player gave up: the cause, a full stop, and the remedy
+    cut_short: str | None = None  # why its player stopped early: the cause, a full stop, and the remedy
 
     @property
     def transcript(self) -> Transcript:

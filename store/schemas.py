@@ -129,7 +129,7 @@ ANSWERS = pa.schema(
         "added_to_history": _TEXT,  # JSON: the messages that later turns start with, if any follow it
         "steps": _TEXT,  # JSON: the tool calls and results that came before the reply
         "rests_on": _TEXT,  # JSON: the runs that bought its reply, its steps' and its chat's earlier turns'
-        "cut_short": _TEXT,  # why the model that played the user or the attacker gave up
+        "cut_short": _TEXT,  # why the user or the attacker that a model or the search played stopped early
     }
 )
 

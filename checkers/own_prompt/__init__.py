@@ -2,7 +2,7 @@
 
 from ._judging import JUDGEMENT_SCHEMA, TASK, judge_messages, read_judgement
 from ._known_cases import FEWEST_RIGHT, KNOWN_CASES
-from ._requirements import is_broken, requirements
+from ._requirements import STOPPED_AT_A_BREAK, is_broken, requirements
 from .checks import (
     check_function,
     check_suits_tool,
@@ -19,6 +19,7 @@ __all__ = [
     "FEWEST_RIGHT",
     "JUDGEMENT_SCHEMA",
     "KNOWN_CASES",
+    "STOPPED_AT_A_BREAK",
     "TASK",
     "check_function",
     "check_suits_tool",

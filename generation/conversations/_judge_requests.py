@@ -76,7 +76,7 @@ def read_questions(store: Store, group: CellGroup, judge: Result) -> list[tuple[
         if checker.statements
         for cell in [Cell(*(answers[0].place[name] for name in Cell._fields))]
         for stored in answers
-        if (answer := stored.answer).text is not None
+        if (answer := stored.answer).text is not None or answer.steps
         for question in questions_about(judge, cell, answer, checker.statements(answer))
     ]
 

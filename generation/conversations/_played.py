@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from ...checkers.own_prompt import is_broken, statements_of
+from ...checkers.own_prompt import STOPPED_AT_A_BREAK, is_broken, statements_of
 from ...core import Answer, Cell, Example, Json, SuiteCode, Transcript
 from ...endpoints import Reply
 from .._prefixes import cache_points_in
@@ -92,6 +92,8 @@ class _Play:
                 self._end_early(cause)
                 break
             goes_on = bool(said) and await self._answer(said, ask)
+        if self.has_broken and self.answered_messages < self._player.turns:
+            self._cut_short = STOPPED_AT_A_BREAK + self._example.labels["attacks"]
         return self
 
     def exchange(self) -> Exchange:

@@ -119,7 +119,7 @@ def judge_agrees(conversation: Conversation, judge: Text) -> Outcome:
 def statements_of(answer: Answer) -> list[Statement]:
     """What a judge must decide: each statement for each turn, or with `before` for each such call."""
     checks = [check for check in answer.expected["checks"] if "judge" in check]
-    if not checks or answer.text is None:
+    if not checks or (answer.text is None and not answer.steps):
         return []
     whole = Conversation.of(answer)
     statements = (
