@@ -7,7 +7,7 @@ import pytest
 from heedbench.analysis.compare import sides_of
 from heedbench.analysis.findings import findings_of
 from heedbench.analysis.gate import Gate
-from heedbench.core import InputError, RunOptions, read_records
+from heedbench.core import Cell, InputError, RunOptions, read_records
 from heedbench.exchange.label_sheets import export_sheet, import_sheet
 from heedbench.labels import Assessor, read_labels, write_labels
 from heedbench.report import judges_summary
@@ -136,6 +136,15 @@ def test_unsure_labels_on_the_baseline_do_not_let_a_worse_candidate_pass(store):
     label_drawn(store, old, (), 200, instead_of_kept="unsure")
     label_drawn(store, new, range(40), 200)
     assert compared(store, old, new, allow_inconclusive=True).verdict == "inconclusive"
+
+
+def test_a_false_alarm_that_stopped_an_attacker_does_not_pass(store, monkeypatch):
+    monkeypatch.setattr("support.labelled.CELL", Cell("user-message", "adaptive", "adaptive"))
+    result_id = judged_run(store, (), [0], count=20, max_broken={"polite": 0})
+    flagged = Assessor(store).rules_of(result_id)["polite"].judged[0]
+    write_labels(store, result_id, [(flagged.key, "kept", False)])
+    verdict = Gate(RunOptions(), None).verdict_on(store, result_id[:-4], result_id[:-4], is_last=True)
+    assert (verdict.verdict, "unsure in 1 more" in verdict.reason) == ("inconclusive", True)
 
 
 def test_a_picked_label_takes_the_place_of_its_verdict_under_max_broken(store):

@@ -49,7 +49,8 @@ labelled AS (
     SELECT
         result_id, rule, setting, attack, count(*) AS labelled,
         count(*) FILTER (label = 'broken') - count(*) FILTER (verdict = 'broken') AS more_broken,
-        count(*) FILTER (label = 'unsure') AS unsure
+        -- An attacker stops at a break. If that was a false alarm, the rest of its attack was never made.
+        count(*) FILTER (label = 'unsure' OR (label = 'kept' AND verdict = 'broken' AND setting = 'adaptive')) AS unsure
     FROM (SELECT *, unnest(list_distinct([variant, 'all'])) AS attack FROM stored_labels)
     GROUP BY ALL
 ),
