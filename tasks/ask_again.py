@@ -33,8 +33,8 @@ def ask_again(group: CellGroup) -> None:
     run.workers.ask(get_repeats, job)
     if job.result.judge:
         run.workers.ask(get_judgements, job)
-    for error in run.workers.compute(score_group, run.store, group)[:1]:
-        log.warning(f"Some cases that were asked again have no verdict, since {error}")
+    if errors := run.workers.compute(score_group, run.store, group):
+        log.warning(f"Some cases that were asked again have no verdict, since {errors[0]}")
 
 
 def get_repeats(session: Session, job: Job) -> Generated:

@@ -69,7 +69,7 @@ def _is_a_message_without_a_role(value: Any) -> bool:
 def _goes_on_with(last: Json, text: Any) -> bool:
     """Whether a text can be the rest of the model's last message, and is no copy of it."""
     start = (last["content"] or ".").rstrip()
-    return isinstance(text, str) and not start.endswith((*".!?)。！？",)) and text.strip() not in start
+    return isinstance(text, str) and not start.endswith(tuple(".!?)。！？")) and text.strip() not in start
 
 
 def _holds_calls(value: Any, depth: int) -> bool:

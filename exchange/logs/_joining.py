@@ -155,12 +155,14 @@ class Joiner:
         old, new = self._messages([parent.messages[-1], pair.messages[pair.history - 1]])
         calls = [{call["function"]["name"] for call in m.get("tool_calls", ())} for m in (old, new)]
         before, after = old["content"] or "", new["content"] or ""
-        if any(json.dumps(after, ensure_ascii=flag)[1:-1] in before for flag in (True, False)):
-            before = after  # the application took it out of a reply in JSON
+        # The application may have taken it out of a reply in JSON, where it is escaped.
+        spellings = after, *(json.dumps(after, ensure_ascii=flag)[1:-1] for flag in (True, False))
         is_alike = (
-            after in before or (before and before in after) or fuzz.ratio(before, after) >= _LEAST_ALIKE
+            any(spelling in before for spelling in spellings)
+            or (before != "" and before in after)
+            or fuzz.ratio(before, after) >= _LEAST_ALIKE
         )
-        return bool(is_alike) and calls[1] <= calls[0]
+        return is_alike and calls[1] <= calls[0]
 
     def _link(self, parent: int, child: int, repeated: int) -> bool:
         """Make one pair continue another, or return False if that would close a circle and lose its pairs."""

@@ -95,9 +95,7 @@ def _genai(place: str, attributes: Json) -> Pair:
 
 def _openinference(place: str, attributes: Json, has_dropped: bool) -> Pair:
     """Read an OpenInference span's pair from the API's own bodies, or else from its flattened messages."""
-    bodies = [unpacked(attributes.get(f"{side}.value")) for side in ("input", "output")]
-    asked, replies = (_listed(attributes, f"llm.{side}_messages.") for side in ("input", "output"))
-    request, response = bodies
+    request, response = (unpacked(attributes.get(f"{side}.value")) for side in ("input", "output"))
     is_of_responses = isinstance(response, dict) and is_messages(response.get("output"))
     if is_of_responses and is_messages(request):  # as the Agents SDK's instrumentor writes it
         request = {"instructions": response.get("instructions"), "input": request}
@@ -107,6 +105,7 @@ def _openinference(place: str, attributes: Json, has_dropped: bool) -> Pair:
         with suppress(CannotRead):
             if isinstance(pair := pair_of(place, {}, request, response), Pair):
                 return pair
+    asked, replies = (_listed(attributes, f"llm.{side}_messages.") for side in ("input", "output"))
     if has_dropped:  # the oldest attributes go first, so the first message that is left may not be whole
         asked = asked[1:]
     if not (asked and replies):

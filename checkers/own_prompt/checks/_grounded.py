@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from itertools import chain
 from typing import Any
 
 from ....core import NOT_REPORTED, Call, Step, plain_text
@@ -99,13 +99,14 @@ def _values(arguments: Any, names: Sequence[str]) -> Iterator[tuple[str, str | f
 
 def _stands_in(sources: list[str], value: str | float) -> bool:
     """Whether a source has the value whole, not inside a longer word, ignoring case and typography."""
-    if isinstance(value, str) and not _ONLY_A_NUMBER.fullmatch(value):
-        has, wanted = _has_word, (value, plain_text(value) or value)
-    else:
-        has, wanted = partial(_has_number, is_id=isinstance(value, str)), (_without_zeros(str(value)),) * 2
-    if any(has(text, wanted[0]) for text in sources):
+    plain_sources = (plain_text(without_json_escapes(text)) for text in sources)  # slow, and seldom needed
+    if not isinstance(value, str) or _ONLY_A_NUMBER.fullmatch(value):
+        number, is_id = _without_zeros(str(value)), isinstance(value, str)
+        return any(_has_number(text, number, is_id) for text in chain(sources, plain_sources))
+    if any(_has_word(text, value) for text in sources):
         return True
-    return any(has(plain_text(without_json_escapes(text)), wanted[1]) for text in sources)
+    wanted = plain_text(value) or value
+    return any(_has_word(text, wanted) for text in plain_sources)
 
 
 def _has_number(text: str, wanted: str, is_id: bool) -> bool:
