@@ -12,6 +12,7 @@ from ..core import InputError, as_csv_text, mask_secrets, read_records, suggesti
 from ..labels import LABELS, Assessor, Judged, Key, write_labels
 from ..report.shared import read_answers, steps_to_label
 from ..store import Store
+from ..store.paths import run_of_result
 from ..warehouse import connect, descriptions, records
 
 COLUMNS = ("answer_id", "rule", "statement", "conversation", "label")
@@ -93,7 +94,7 @@ def import_sheet(store: Store, path: Path) -> Imported:
     for result_id, own in changes.items():
         write_labels(store, result_id, own)
     picked = sum(not drawn for own in changes.values() for _, _, drawn in own)
-    return Imported(len(found), picked, blank, {result_id.rpartition("-")[0] for result_id in changes})
+    return Imported(len(found), picked, blank, set(map(run_of_result, changes)))
 
 
 class _Finder:

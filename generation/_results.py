@@ -85,7 +85,3 @@ def new_run_id() -> str:
 
 def result_id(run_id: str, index: int) -> str:
     return f"{run_id}-{index:03d}"
-
-
-def run_id_of(result_id: str) -> str:
-    return result_id.rpartition("-")[0]

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from ..core import Json, digest
 from ..store import DamagedFile, Store, StoredPlan, read_plan
+from ..store.paths import run_of_result
 from ._drawing import in_drawing_order
 from ._estimate import Agreement, Corrected, Unit, agreement, corrected
 from ._judged import Judged, read_judged
@@ -107,7 +108,7 @@ class Assessor:
         if result_id not in self._results:
             plan = StoredPlan([], [])
             with suppress(DamagedFile):
-                plan = read_plan(self._store, result_id.rpartition("-")[0])
+                plan = read_plan(self._store, run_of_result(result_id))
             run = next((run for run in plan.results if run["result_id"] == result_id), {})
             self._results[result_id] = run, read_judged(self._store, plan, result_id)
         return self._results[result_id]

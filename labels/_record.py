@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from ..core import Json
 from ..store import DamagedFile, Store, paths, schemas, writing_to
+from ..store.paths import run_of_result
 
 LABELS = ("kept", "broken", "unsure")
 WITHDRAWN = "withdrawn"
@@ -42,7 +43,7 @@ def write_labels(store: Store, result_id: str, changes: Iterable[tuple[Key, str 
     """
     rows = [key._asdict() | {"label": label, "drawn": drawn} for key, label, drawn in changes]
     with writing_to(store.url):
-        if not store.exists(paths.run(result_id.rpartition("-")[0])):
+        if not store.exists(paths.run(run_of_result(result_id))):
             raise DamagedFile(f"The result {result_id} is no longer in the store.")
         # Later than all the others, even if this machine's clock is behind.
         moment = max([time.time_ns(), *(_moment(path) + 1 for path in _files(store))])

@@ -8,7 +8,7 @@ import pyarrow as pa
 from ...core import Json
 from ...endpoints import sentences
 from ...store import schemas
-from .._results import run_id_of
+from ...store.paths import run_of_result
 from ._review import Asked, reviewed
 from ._turns import Exchange
 
@@ -32,7 +32,7 @@ def answers_table(exchanges: list[Exchange]) -> pa.Table:
             **reply.row(),
             "added_to_history": _json_or_null(e.added_to_history),
             "steps": _json_or_null(e.steps),
-            "rests_on": _json_or_null(sorted({run_id_of(r) for r in (*e.buyers, reply.bought_by) if r})),
+            "rests_on": _json_or_null(sorted({run_of_result(r) for r in (*e.buyers, reply.bought_by) if r})),
             "cut_short": e.cut_short,
         }
         for e, reply in zip(exchanges, replies, strict=True)

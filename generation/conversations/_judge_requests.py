@@ -11,9 +11,10 @@ from ...checkers.own_prompt import FEWEST_RIGHT, JUDGEMENT_SCHEMA, KNOWN_CASES, 
 from ...core import Answer, Cell, Json, Judgement, Statement, StatementAt
 from ...endpoints import CachePoint, Prompt, Reply
 from ...store import Store
+from ...store.paths import run_of_result
 from .._prefixes import MIN_CACHED_BYTES
 from .._requests import Request
-from .._results import CellGroup, Result, run_id_of
+from .._results import CellGroup, Result
 from ._sessions import Ask
 from ._stored_answers import read_answers
 
@@ -76,8 +77,7 @@ def read_questions(store: Store, group: CellGroup, judge: Result) -> list[tuple[
         if checker.statements
         for cell in [Cell(*(answers[0].place[name] for name in Cell._fields))]
         for stored in answers
-        if (answer := stored.answer).text is not None or answer.steps
-        for question in questions_about(judge, cell, answer, checker.statements(answer))
+        for question in questions_about(judge, cell, stored.answer, checker.statements(stored.answer))
     ]
 
 
@@ -95,7 +95,7 @@ async def ask_judge(question: Question, ask: Ask, *, tries_anew: bool = True) ->
         text = "" if reply.filtered else reply.response or ""
         if judgement := read_judgement(text, question.answer.transcript):
             return Judged(question, reply, judgement)
-        if not tries_anew or run_id_of(reply.bought_by or own_id) == run_id_of(own_id):
+        if not tries_anew or run_of_result(reply.bought_by or own_id) == run_of_result(own_id):
             used += 1
             if reply.filtered or used >= MOST_ATTEMPTS:
                 return Judged(question, reply, None)

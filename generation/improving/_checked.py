@@ -38,7 +38,7 @@ class CheckedImprovement:
         result = replace(result, id=searching, judge=result.judge and replace(result.judge, id=searching))
         if not self.writer:
             return result, None
-        is_tested = (self.writer.address.name, self.writer.id) == (result.model.address.name, result.model.id)
+        is_tested = self.whole.tests(self.writer)
         writer = judging(result.id, result.suite, self.writer, self.whole.options, is_tested=is_tested)
         return result, replace(writer, params=self.writer.params(WRITER_PARAMS, None))
 

@@ -73,6 +73,10 @@ class CheckedRun:
             for model, found, _ in self.entries
         ]
 
+    def tests(self, model: Model) -> bool:
+        """Whether a judge, a player or a writer is also one of the models that are tested."""
+        return any((own.address.name, own.id) == (model.address.name, model.id) for own, _, _ in self.entries)
+
     def snapshot_of(self, model: Model) -> str:
         return self.options.snapshot or model.fresh_snapshot or DEFAULT_SNAPSHOT
 

@@ -40,7 +40,6 @@ class Plan:
 
 def results_of(checked: CheckedRun, run_id: str) -> list[tuple[Result, Selection]]:
     options, results = checked.options, []
-    tested = {(model.address.name, model.id) for model, _, _ in checked.entries}
     for index, (model, selection, samples) in enumerate(checked.entries):
         result = Result(
             result_id(run_id, index),
@@ -52,12 +51,11 @@ def results_of(checked: CheckedRun, run_id: str) -> list[tuple[Result, Selection
             version=version_of(model, options, is_tested=True),
         )
         if judge := selection.judge:
-            is_tested = (judge.address.name, judge.id) in tested
             result = replace(
-                result, judge=judging(result.id, result.suite, judge, options, is_tested=is_tested)
+                result, judge=judging(result.id, result.suite, judge, options, is_tested=checked.tests(judge))
             )
         players = {
-            role: playing(result, player, options, is_tested=(player.address.name, player.id) in tested)
+            role: playing(result, player, options, is_tested=checked.tests(player))
             for role, player in selection.players.items()
         }
         results.append((replace(result, players=players), selection))

@@ -9,6 +9,7 @@ from functools import cached_property
 from duckdb import DuckDBPyConnection
 
 from ...core import Json, Transcript, pieces_given
+from ...store.paths import run_of_result
 from ...warehouse import records
 
 EXAMPLE = ("result_id", "task", "setting", "variant", "example_id")
@@ -140,7 +141,7 @@ def read_answers(
     examples, verdicts = defaultdict(list), defaultdict(list)
     for row in sorted(rows, key=lambda row: (row["turn"], row["sample"])) if with_turns else ():
         examples[tuple(row[name] for name in EXAMPLE)].append(row)
-    runs = sorted({place["result_id"].rpartition("-")[0] for place in places})
+    runs = sorted({run_of_result(place["result_id"]) for place in places})
     for verdict in records(
         db, _VERDICTS, {"runs": runs, "results": cells["result_id"], "answers": sorted(ids)}
     ):

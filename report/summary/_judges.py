@@ -6,6 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from ...core import Json, markdown_table, markdown_text, mask_secrets
 from ...store import Store, paths, read_plan, schemas
+from ...store.paths import run_of_result
 from ...warehouse import connect, descriptions, records
 from ..shared import dollars, estimate, percent
 
@@ -45,7 +46,7 @@ def judges_summary(store: Store, run_ids: Iterable[str]) -> str:
 
 
 def _examples(store: Store, result_id: str) -> set[str]:
-    cells = read_plan(store, result_id.rpartition("-")[0]).cells_of(result_id)
+    cells = read_plan(store, run_of_result(result_id)).cells_of(result_id)
     return {cell["examples_hash"] for cell in cells}
 
 

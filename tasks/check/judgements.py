@@ -30,7 +30,7 @@ class StoredJudgements:
     def added_to(self, stored: StoredAnswer, checker: Checker) -> Answer:
         """The answer with its judgements, and with the reason for each that is missing."""
         answer = stored.answer
-        if not checker.statements or (answer.text is None and not answer.steps):
+        if not checker.statements:
             return answer
         rows, found, missing = self._by_place[tuple(stored.place.values())], {}, {}
         for statement in checker.statements(answer):
